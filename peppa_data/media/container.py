@@ -27,7 +27,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
     # A playlist saved under a video's name must not make FFmpeg fetch what it lists.
     options = {"protocol_whitelist": "file", "fflags": "+genpts"}
     try:
-        with av.open(str(path.resolve()), options=options, metadata_errors="replace") as container:
+        with av.open(path.resolve(), options=options) as container:
             yield container
     except av.FFmpegError as error:
         raise SourceError(
