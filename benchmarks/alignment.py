@@ -58,7 +58,7 @@ def plain_ctc(weights: Path) -> Aligner:
         for cue in recording.stories.stories[0].cues:
             start = max(cue.start - 0.5, 0)
             piece = recording.audio[int(start * SAMPLE_RATE) : int((cue.end + 0.5) * SAMPLE_RATE)]
-            scores = ctc.emissions(piece, weights, "cpu")
+            scores = ctc.emissions(piece, weights)
             found = ctc.find(scores, [token.text for token in cue.tokens], alone=True)
             for token, word in zip(cue.tokens, found or [None] * len(cue.tokens), strict=True):
                 word = word or ctc.Found(0.5, cue.end - start, 0.0)

@@ -10,7 +10,7 @@ from pathlib import Path
 import peppa_data
 from peppa_data.dataset.reader import Dataset
 from peppa_data.runner.build import build
-from peppa_data.runner.processes import default_jobs
+from peppa_data.runner.executor import default_jobs
 from peppa_data.synth import generate
 
 

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 Seconds = float
 
+Times = NDArray[np.float64]
+"""Seconds: a row of moments, or a start and an end in each row."""
+
 SAMPLE_RATE = 16_000
 
 Audio = NDArray[np.float32]

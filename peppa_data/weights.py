@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from peppa_data.errors import PeppaError
-from peppa_data.files import sha256
+from peppa_data.storage import sha256
 
 SILENCE_LIMIT = 10
 """Seconds that a publisher's own server may stay silent before the download is given up."""
@@ -35,6 +35,11 @@ class Weights:
 def resolve(weights: Weights, folder: Path | None = None) -> Path:
     """Return the checked file: from `folder` or a cache if it is there, else from its publisher."""
     return find(weights, folder) or _download(weights)
+
+
+def at_hand(weights: Weights, found: Path) -> Path:
+    """Return the file that the build found or, on a node that lacks it, that node's own copy."""
+    return found if found.exists() else resolve(weights)
 
 
 def find(weights: Weights, folder: Path | None = None) -> Path | None:

@@ -3,12 +3,13 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from peppa_data.cli.options import PlaceType, device_option, pipeline_option, set_option
 from peppa_data.cli.output import count, say
+from peppa_data.storage import Place, Remote
 
 if TYPE_CHECKING:
     from peppa_data.runner.driver import Options, Report
@@ -27,16 +28,9 @@ _STAGES = {
     "pairs": "Mine minimal pairs from the narration.",
 }
 
-pipeline_option = click.option(
-    "--pipeline",
-    default="default",
-    metavar="NAME|FILE",
-    help="The settings: default, peppa, or a YAML file.",
-)
-
 
 def output_option(**details: Any) -> Callable[[Any], Any]:
-    folder = click.Path(file_okay=False, path_type=Path)
+    folder = PlaceType(file_okay=False)
     return click.option("-o", "--output", "dataset", type=folder, metavar="DATASET", **details)
 
 
@@ -52,23 +46,30 @@ def build_options(command: Any) -> Any:
         ),
         click.option(
             "--episodes",
-            type=click.Path(dir_okay=False, path_type=Path),
+            type=PlaceType(dir_okay=False),
             help="A CSV of episode numbers, titles, plots and air dates.",
         ),
-        click.option(
-            "--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change one setting."
-        ),
+        set_option,
         click.option(
             "--jobs",
             type=click.IntRange(min=1),
             metavar="N",
             help="Worker processes.  [default: one a core]",
         ),
+        device_option,
         click.option(
-            "--device",
-            type=click.Choice(["auto", "cpu", "cuda"]),
-            default="auto",
-            help="Where the networks run.",
+            "--executor",
+            type=click.Choice(["local", "ray"]),
+            default="local",
+            help="Work on this machine, or on the Ray cluster that RAY_ADDRESS names.",
+        ),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(min=2),
+            default=60,
+            show_default=True,
+            metavar="SECONDS",
+            help="Give up on a file once work on it has stood still for this long.",
         ),
     ]
     for option in reversed(options):
@@ -85,12 +86,11 @@ def make_options(
     from peppa_data.settings.pipeline import load_pipeline
 
     if features is not None:
-        names = [] if features.strip().lower() == "none" else features.replace(",", " ").split()
-        overrides += (f"features.names={json.dumps(names)}",)
+        overrides += (f"features.names={json.dumps(features)}",)
     return Options(load_pipeline(pipeline, overrides), progress=True, **rest)
 
 
-def summarize(report: "Report", dataset: Path) -> int:
+def summarize(report: "Report", dataset: Place) -> int:
     """Print the closing summary and give the exit status."""
     say()
     for problem in report.problems:
@@ -115,15 +115,17 @@ def next_command(*words: object) -> None:
 
 def _command(name: str, until: str, summary: str) -> click.Command:
     @click.command(name, help=summary)
-    @click.argument("source", type=click.Path(path_type=Path))
+    @click.argument("source", type=PlaceType())
     @output_option(required=True, help="The dataset's folder.")
     @build_options
-    def command(source: Path, dataset: Path, **given: Any) -> None:
+    def command(source: Place, dataset: Place, **given: Any) -> None:
         from peppa_data.runner.build import build
 
         status = summarize(build(source, dataset, make_options(**given), until), dataset)
         if status != 2 and until in ("shard", "pairs"):
-            next_command("review", dataset)
+            next_command(
+                *(["inspect", "stats"] if isinstance(dataset, Remote) else ["review"]), dataset
+            )
         elif status != 2:
             next_command("build", source, "-o", dataset, *_repeated(given))
         raise SystemExit(status)
@@ -133,9 +135,11 @@ def _command(name: str, until: str, summary: str) -> click.Command:
 
 def _repeated(given: dict[str, Any]) -> list[object]:
     """The options that the next command needs again, or it would build something else."""
-    pairs = [(f"--{name}", given[name]) for name in ("pipeline", "features", "episodes")]
+    pairs = [
+        (f"--{name}", given[name]) for name in ("pipeline", "features", "episodes", "executor")
+    ]
     pairs += [("--set", override) for override in given["overrides"]]
-    return [word for pair in pairs if pair[1] not in (None, "default") for word in pair]
+    return [word for pair in pairs if pair[1] not in (None, "default", "local") for word in pair]
 
 
 build = _command(

@@ -58,7 +58,7 @@ def synth(source: Path, episodes: int, seed: int, raw: bool, jobs: int | None) -
     """Generate an original cartoon series with subtitles."""
     from tqdm import tqdm
 
-    from peppa_data.runner.processes import default_jobs
+    from peppa_data.runner.executor import default_jobs
     from peppa_data.synth import generate
 
     with tqdm(total=episodes, desc="synth", unit="episode") as bar:

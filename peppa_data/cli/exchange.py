@@ -7,21 +7,24 @@ import click
 
 import peppa_data
 from peppa_data.cli.build import build_options, make_options, next_command, output_option, summarize
-from peppa_data.cli.inspect import dataset_argument
+from peppa_data.cli.options import PlaceType, dataset_argument
 from peppa_data.cli.output import count, say
+from peppa_data.storage import Place
 
 
 @click.command("import")
-@click.argument("annotations", type=click.Path(path_type=Path))
+@click.argument("annotations", type=PlaceType())
 @output_option(required=True, help="The dataset's folder.")
 @click.option(
     "--videos",
-    type=click.Path(path_type=Path),
+    type=PlaceType(),
     metavar="SOURCE",
     help="Your copies of the episodes. Without them, the dataset has text alone.",
 )
 @build_options
-def import_annotations(annotations: Path, dataset: Path, videos: Path | None, **given: Any) -> None:
+def import_annotations(
+    annotations: Path, dataset: Place, videos: Place | None, **given: Any
+) -> None:
     """Build a dataset from the papers' annotations.
 
     ANNOTATIONS is a JSON or YAML file, or a folder of them.
@@ -53,7 +56,7 @@ def import_annotations(annotations: Path, dataset: Path, videos: Path | None, **
     metavar="LIST",
     help="Any of textgrid, vtt and json, with commas between.  [default: all three]",
 )
-def export(dataset: Path, folder: Path, formats: tuple[str, ...]) -> None:
+def export(dataset: Place, folder: Path, formats: tuple[str, ...]) -> None:
     """Write TextGrids, subtitles with word times, and the papers' JSON."""
     from peppa_data.export.folder import FORMATS, export
 

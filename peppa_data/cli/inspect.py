@@ -9,13 +9,12 @@ from typing import Any
 import click
 
 import peppa_data
-from peppa_data.cli.build import pipeline_option
+from peppa_data.cli.options import dataset_argument, pipeline_option
 from peppa_data.cli.output import as_json, count, plain, say, say_json, say_table
 from peppa_data.errors import PeppaError
+from peppa_data.storage import Place
 
 _SHEET_FORMATS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
-
-dataset_argument = click.argument("dataset", type=click.Path(path_type=Path))
 
 
 @click.group()
@@ -26,7 +25,7 @@ def inspect() -> None:
 @inspect.command()
 @dataset_argument
 @as_json
-def stats(dataset: Path, as_json: bool) -> None:
+def stats(dataset: Place, as_json: bool) -> None:
     """Sizes, splits, alignment quality and problems."""
     from peppa_data.inspection.stats import statistics
 
@@ -52,7 +51,7 @@ def _is_single(value: object) -> bool:
 @click.argument("name", metavar="[EPISODE]", required=False)
 @click.option("--words", is_flag=True, help="List each token's times and confidence too.")
 @as_json
-def episode(dataset: Path, name: str | None, words: bool, as_json: bool) -> None:
+def episode(dataset: Place, name: str | None, words: bool, as_json: bool) -> None:
     """An episode's transcript, with times, cuts and narration.
 
     EPISODE is an id, a number or a title. Without it, the episodes are listed.
@@ -99,7 +98,7 @@ def episode(dataset: Path, name: str | None, words: bool, as_json: bool) -> None
     help="Write their frames as a contact sheet, to a new .jpg or .png file.",
 )
 @as_json
-def search(dataset: Path, words: tuple[str, ...], sheet: Path | None, as_json: bool) -> None:
+def search(dataset: Place, words: tuple[str, ...], sheet: Path | None, as_json: bool) -> None:
     """Every occurrence of a word or phrase, in context."""
     from peppa_data.inspection.samples import MOST_ON_SHEET, Samples
     from peppa_data.inspection.search import Index
@@ -148,7 +147,7 @@ def search(dataset: Path, words: tuple[str, ...], sheet: Path | None, as_json: b
     help="Write each field there as a file.",
 )
 @as_json
-def sample(dataset: Path, key: str, save: Path | None, as_json: bool) -> None:
+def sample(dataset: Place, key: str, save: Path | None, as_json: bool) -> None:
     """The fields of one token's or segment's sample."""
     from peppa_data.inspection.samples import Samples
 
@@ -177,7 +176,7 @@ def sample(dataset: Path, key: str, save: Path | None, as_json: bool) -> None:
 @dataset_argument
 @click.option("--reason", help="Only those with this reason.")
 @as_json
-def problems(dataset: Path, reason: str | None, as_json: bool) -> None:
+def problems(dataset: Place, reason: str | None, as_json: bool) -> None:
     """Everything that the build skipped or doubted, by reason."""
     from peppa_data.inspection.tables import records
 
@@ -218,7 +217,7 @@ def _write_new(path: Path, data: bytes) -> None:
 @inspect.command()
 @dataset_argument
 @as_json
-def verify(dataset: Path, as_json: bool) -> None:
+def verify(dataset: Place, as_json: bool) -> None:
     """Check every file, and the tables against the shards."""
     from peppa_data.inspection.verify import verify
 

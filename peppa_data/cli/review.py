@@ -7,8 +7,10 @@ from pathlib import Path
 
 import click
 
-from peppa_data.cli.inspect import dataset_argument
+from peppa_data.cli.options import dataset_argument
 from peppa_data.cli.output import say
+from peppa_data.errors import PeppaError
+from peppa_data.storage import Place, Remote
 
 
 @click.command()
@@ -20,10 +22,15 @@ from peppa_data.cli.output import say
 )
 @click.option("--port", default=0, type=click.IntRange(0, 65535), help="[default: a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def review(dataset: Path, source: Path | None, port: int, no_browser: bool) -> None:
+def review(dataset: Place, source: Path | None, port: int, no_browser: bool) -> None:
     """Watch, hear and correct a dataset in the browser."""
     from peppa_data.inspection.review.server import HOST, listen
 
+    if isinstance(dataset, Remote):
+        raise PeppaError(
+            f"Reviewing needs a folder. Copy {dataset} to one, without `work`, review that, "
+            "and copy its corrections.yaml back."
+        )
     server = listen(dataset, source, port)
     url = f"http://{HOST}:{server.port}/"
     say(f"Reviewing {dataset} at {url}")

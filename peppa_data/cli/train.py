@@ -5,25 +5,17 @@ from pathlib import Path
 import click
 
 from peppa_data.cli.build import next_command
+from peppa_data.cli.options import PlaceType, dataset_argument, device_option, set_option
 from peppa_data.cli.output import say, say_table
+from peppa_data.storage import Place
 from peppa_data.train.models import MODELS
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
-_set = click.option(
-    "--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change one setting."
-)
-_device = click.option(
-    "--device",
-    type=click.Choice(["auto", "cpu", "cuda"]),
-    default="auto",
-    help="Where the networks run.",
-)
-
 
 @click.command()
 @click.argument("model", type=click.Choice(list(MODELS)))
-@click.argument("dataset", type=_FOLDER)
+@dataset_argument
 @click.option(
     "-o", "--output", "run", type=_FOLDER, required=True, metavar="RUN", help="The run's folder."
 )
@@ -41,11 +33,11 @@ _device = click.option(
     metavar="N",
     help="GPUs or CPU processes.  [default: 1]",
 )
-@_set
-@_device
+@set_option
+@device_option
 def train(
     model: str,
-    dataset: Path,
+    dataset: Place,
     run: Path,
     preset: str,
     seed: int | None,
@@ -77,12 +69,12 @@ def train(
 
 @click.command()
 @click.argument("run", type=_FOLDER)
-@click.option("--dataset", type=_FOLDER, help="Where the dataset is, if it has moved.")
+@click.option("--dataset", type=PlaceType(), help="Where the dataset is, if it has moved.")
 @click.option("--scramble", is_flag=True, help="Grounding: also score with frames in random order.")
-@_set
-@_device
+@set_option
+@device_option
 def evaluate(
-    run: Path, dataset: Path | None, scramble: bool, overrides: tuple[str, ...], device: str
+    run: Path, dataset: Place | None, scramble: bool, overrides: tuple[str, ...], device: str
 ) -> None:
     """Score a run, and write RUN/metrics.json."""
     from peppa_data.train import commands

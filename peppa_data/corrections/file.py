@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from peppa_data.settings.files import read_yaml, validate
 from peppa_data.settings.section import Section
+from peppa_data.storage import Place
 
 CORRECTIONS = "corrections.yaml"
 
@@ -113,6 +113,6 @@ class Corrections(Section):
         return {source: Corrections.model_validate(own) for source, own in lists.items()}
 
 
-def read_corrections(dataset: Path) -> Corrections:
+def read_corrections(dataset: Place) -> Corrections:
     path = dataset / CORRECTIONS
     return validate(Corrections, read_yaml(path), str(path)) if path.exists() else Corrections()

@@ -1,13 +1,13 @@
 """`manifest.json`: what a dataset holds and how it was made."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
 from peppa_data.dataset.rows import Kind, Split, View
 from peppa_data.errors import PeppaError
+from peppa_data.storage import Place, reading
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -54,6 +54,8 @@ class Manifest:
     card: File | None = None
     updating: tuple[OwnPath, ...] = ()
     """Set only while a build replaces files, to every file that is or will be the dataset's."""
+    features_in_int8: tuple[str, ...] = ()
+    """Those computed with 8-bit integers, which is faster and less exact."""
 
     @property
     def files(self) -> tuple[File, ...]:
@@ -69,14 +71,15 @@ def encode_manifest(manifest: Manifest) -> bytes:
     return msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
 
 
-def read_manifest(dataset: Path) -> Manifest:
+def read_manifest(dataset: Place) -> Manifest:
     path = dataset / MANIFEST
-    if not path.is_file():
-        raise PeppaError(
-            f"{dataset} is not a dataset: it has no {MANIFEST}. "
-            "Make one with `peppa build SOURCE -o DATASET`."
-        )
-    data = path.read_bytes()
+    with reading():
+        if not path.is_file():
+            raise PeppaError(
+                f"{dataset} is not a dataset: it has no {MANIFEST}. "
+                "Make one with `peppa build SOURCE -o DATASET`."
+            )
+        data = path.read_bytes()
     try:
         version = msgspec.json.decode(data, type=_Version).format_version
         if version > FORMAT_VERSION:

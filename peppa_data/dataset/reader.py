@@ -1,17 +1,18 @@
 """Reads a built dataset."""
 
 import hashlib
-import os
 import tarfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from itertools import groupby
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from peppa_data import storage
 from peppa_data.dataset.manifest import MANIFEST, read_manifest
 from peppa_data.dataset.rows import Kind, Split, View, check_choice
 from peppa_data.dataset.tar import unpack
@@ -19,6 +20,8 @@ from peppa_data.errors import PeppaError
 
 Sample = dict[str, Any]
 """`__key__`, and each field by its name."""
+
+_RUN = 2**23
 
 
 def _table(name: str) -> property:
@@ -37,15 +40,15 @@ class Dataset:
     pairs = _table("pairs")
     problems = _table("problems")
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+    def __init__(self, path: storage.PlaceLike) -> None:
+        self.path = storage.locate(path)
         self.manifest = read_manifest(self.path)
         if self.manifest.updating:
             raise PeppaError(
                 f"{self.path} is being updated, or its last build was stopped while it wrote. "
                 "Wait for the build, or run it again."
             )
-        self._stamp = self._manifest_stamp()
+        self._stamp: storage.Stamp | None = None
         self._tables: dict[str, pd.DataFrame] = {}
 
     @property
@@ -92,17 +95,58 @@ class Dataset:
             if shard.view == view and kind in (None, shard.kind) and split in (None, shard.split)
         }
         keys = [key for key, (shard, _, _) in self._places.items() if shard in shards]
-        return (self.sample(key, fields=fields, decode=decode) for key in keys)
+        return self.samples_of(keys, fields=fields, decode=decode)
+
+    def samples_of(
+        self, keys: Iterable[str], *, fields: Collection[str] | None = None, decode: bool = True
+    ) -> Iterator[Sample]:
+        """Some samples. Neighbours are read together, which from S3 is many times faster."""
+        for (shard, _), group in groupby(map(self._place, keys), lambda p: (p[1], p[2] // _RUN)):
+            run = list(group)
+            first = min(offset for *_, offset, _ in run)
+            data = self._read(shard, first, max(offset + size for *_, offset, size in run) - first)
+            for key, _, offset, size in run:
+                own = data[offset - first : offset - first + size]
+                yield self._unpacked(key, own, fields, decode)
 
     def sample(
         self, key: str, *, fields: Collection[str] | None = None, decode: bool = True
     ) -> Sample:
         """One token's or segment's sample: all its fields or those named, decoded or as bytes."""
+        return next(self.samples_of([key], fields=fields, decode=decode))
+
+    @contextmanager
+    def open_fields(self, key: str, names: Sequence[str]) -> Iterator[list[IO[bytes]]]:
+        """Some fields as seekable files, so that a clip costs the same in any size of segment."""
+        _, shard, offset, size = self._place(key)
+        try:
+            with (
+                self._unchanged(shard),
+                storage.open_range(self.path / shard, offset, size) as file,
+                tarfile.open(fileobj=file, mode="r:") as tar,
+            ):
+                found: dict[str, Any] = dict.fromkeys(f"{key}.{name}" for name in names)
+                while None in found.values():
+                    member = tar.next()
+                    if member is None or not member.name.startswith(f"{key}."):
+                        raise EOFError
+                    if member.name in found:
+                        found[member.name] = tar.extractfile(member)
+                yield list(found.values())
+        except (tarfile.TarError, ValueError, EOFError) as error:
+            raise self._damaged(shard) from error
+
+    def _place(self, key: str) -> tuple[str, str, int, int]:
         if key not in self._places:
             raise PeppaError(f"{self.path} has no sample '{key}'.")
-        shard, offset, size = self._places[key]
+        return key, *self._places[key]
+
+    def _unpacked(
+        self, key: str, data: bytes, fields: Collection[str] | None, decode: bool
+    ) -> Sample:
+        shard = self._places[key][0]
         try:
-            keys, found = unpack(self._read(shard, offset, size))
+            keys, found = unpack(data)
         except tarfile.TarError as error:
             raise self._damaged(shard) from error
         if keys != {key}:
@@ -126,24 +170,27 @@ class Dataset:
         return dict(zip(keys, zip(*place, strict=True), strict=True))
 
     def _read(self, name: str, offset: int, size: int) -> bytes:
-        try:
-            with (self.path / name).open("rb") as file:
-                file.seek(offset)
-                data = file.read(size)
-        except FileNotFoundError:
-            data = b""
-        # A build marks the manifest before it touches any file, so this check comes second.
-        if (stamp := self._manifest_stamp()) != self._stamp:
-            if read_manifest(self.path) != self.manifest:
-                raise PeppaError(f"{self.path} was rebuilt after it was opened. Open it again.")
-            self._stamp = stamp
+        with self._unchanged(name):
+            data = storage.read_range(self.path / name, offset, size)
         if len(data) != size:
             raise self._damaged(name)
         return data
 
-    def _manifest_stamp(self) -> tuple[int, int, int]:
-        stat = (self.path / MANIFEST).stat()
-        return stat.st_ino, stat.st_mtime_ns, stat.st_size
+    @contextmanager
+    def _unchanged(self, name: str) -> Iterator[None]:
+        """A build marks the manifest before it touches any file, so the check follows the read."""
+        with storage.reading():
+            try:
+                yield
+            except FileNotFoundError as error:
+                raise self._damaged(name) from error
+            finally:
+                if (stamp := storage.stamp(self.path / MANIFEST)) != self._stamp:
+                    if read_manifest(self.path) != self.manifest:
+                        raise PeppaError(
+                            f"{self.path} was rebuilt after it was opened. Open it again."
+                        )
+                    self._stamp = stamp
 
     def _damaged(self, name: str) -> PeppaError:
         return PeppaError(f"{self.path / name} is missing or damaged. Run the build again.")

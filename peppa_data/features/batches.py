@@ -1,15 +1,31 @@
 """Running a PyTorch network over a stream of inputs."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from peppa_data.features.extractor import Rows
+from peppa_data.features.pictures import Preparation
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+CPU_BATCH = 4
+"""Larger batches fall out of the processor's cache and run slower."""
+GPU_BATCH = 32
+
+
+def picture_rows(
+    network: "Callable[[Tensor], Tensor]", prepare: Preparation, jpegs: Iterable[bytes], device: str
+) -> Iterator[Rows]:
+    if device == "cpu":
+        yield from run_in_batches(network, map(prepare, jpegs), CPU_BATCH, device)
+        return
+    with ThreadPoolExecutor() as threads:  # one thread prepares pictures slower than a GPU runs
+        yield from run_in_batches(network, threads.map(prepare, jpegs), GPU_BATCH, device)
 
 
 def run_in_batches(

@@ -23,6 +23,11 @@ class Feature:
     revision: str
     """The checksum of its weights, or the name of its recipe if it has none."""
     weights: Path | None = None
+    precision: str = "float32"
+
+    @property
+    def uses_gpu(self) -> bool:
+        return self.weights is not None and self.precision != "int8"
 
 
 @dataclass(frozen=True, slots=True)

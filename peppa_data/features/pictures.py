@@ -23,4 +23,7 @@ class Preparation:
         resampling = Image.Resampling[self.interpolation.upper()]
         with Image.open(BytesIO(jpeg)) as frame:
             picture = frame.convert("RGB").resize((self.width, self.height), resampling)
-        return ((np.asarray(picture) / 255 - self.mean) / self.deviation).astype(np.float32)
+        # By whole rows: broadcasting over three channels takes as long as the decoding.
+        mean, deviation = (np.tile(v, self.width).astype("f4") for v in (self.mean, self.deviation))
+        rows = np.asarray(picture).reshape(self.height, -1) / np.float32(255)
+        return ((rows - mean) / deviation).reshape(self.height, self.width, 3)

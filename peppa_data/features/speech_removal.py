@@ -26,6 +26,7 @@ MARGIN = 192
 FLOOR_FRAMES = 75
 """The first estimate is the lowest level within 0.6 s."""
 MEMORY_FRAMES = 15
+_STRETCH = 32
 ROUNDS = 4
 NEIGHBOURS = 29
 """Bins, 900 Hz in all, that together show whether there is speech at the middle one."""
@@ -83,11 +84,21 @@ def _overlap_add(pieces: np.ndarray) -> Audio:
 
 def _nearby(values: np.ndarray) -> np.ndarray:
     """A sum over time, with weights that fade exponentially in both directions."""
-    from scipy.signal import lfilter
-
-    fade = np.exp(-1 / MEMORY_FRAMES)
-    taps = np.array([1 - fade], np.float32), np.array([1, -fade], np.float32)
-    return lfilter(*taps, values, axis=0) + lfilter(*taps, values[::-1], axis=0)[::-1]
+    fade, steps = np.exp(-1 / MEMORY_FRAMES), np.arange(_STRETCH)
+    # A filter takes one frame at a time. Products of matrices, by stretches, are twice as fast.
+    within = (1 - fade) * (fade ** np.abs(steps - steps[:, None]) + np.eye(_STRETCH))
+    to_edges = np.stack([fade ** steps[::-1], fade**steps]).astype(np.float32)
+    stretches = np.pad(values, ((0, -len(values) % _STRETCH), (0, 0)))
+    stretches = stretches.reshape(-1, _STRETCH, values.shape[1])
+    ends, starts = (to_edges @ stretches).swapaxes(0, 1)
+    apart = np.subtract.outer(*[np.arange(len(stretches))] * 2) - 1
+    # A weight far below float32's precision would only make slow, denormal numbers.
+    onward = np.where((apart >= 0) & (apart < 8), fade ** (_STRETCH * np.abs(apart)), 0).astype(
+        "f4"
+    )
+    outside = np.stack([onward @ ends, onward.T @ starts], axis=1)
+    sums = within.astype("f4") @ stretches + (to_edges[::-1].T * float(fade - fade**2)) @ outside
+    return sums.reshape(-1, values.shape[1])[: len(values)]
 
 
 def _without_speech(spectra: np.ndarray, phases: np.ndarray, spoken: np.ndarray) -> np.ndarray:

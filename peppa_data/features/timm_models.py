@@ -9,14 +9,10 @@ from typing import Any
 import numpy as np
 
 from peppa_data.errors import PeppaError
-from peppa_data.features.batches import run_in_batches
+from peppa_data.features.batches import picture_rows
 from peppa_data.features.extractor import ImageExtractor, Rows
 from peppa_data.features.pictures import Preparation
 from peppa_data.weights import Weights
-
-CPU_BATCH = 4
-"""Larger batches fall out of the processor's cache and run slower."""
-GPU_BATCH = 32
 
 
 def _not_its_weights(name: str, weights: Path) -> PeppaError:
@@ -52,8 +48,7 @@ def timm_rows(name: str, weights: Path, jpegs: Iterable[bytes], device: str) -> 
     _, height, width = config["input_size"]
     prepare = Preparation(height, width, config["interpolation"], config["mean"], config["std"])
     yield np.empty((0, network.head_hidden_size), np.float32)
-    size = CPU_BATCH if device == "cpu" else GPU_BATCH
-    yield from run_in_batches(network, map(prepare, jpegs), size, device)
+    yield from picture_rows(network, prepare, jpegs, device)
 
 
 def timm_names() -> list[str]:

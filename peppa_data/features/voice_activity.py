@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from peppa_data.features.onnx_session import cpu_session
 from peppa_data.features.spectra import excerpt
+from peppa_data.onnx_graph import cpu_session
 from peppa_data.records import Audio
 
 STEP = 512

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -11,8 +12,8 @@ from PIL import Image, ImageDraw, ImageOps
 
 from peppa_data.dataset.reader import Dataset
 from peppa_data.errors import PeppaError
-from peppa_data.files import sha256
 from peppa_data.inspection.tables import table
+from peppa_data.storage import sha256
 
 MOST_ON_SHEET = 240
 _SHEET_COLUMNS = 8
@@ -86,8 +87,8 @@ class Samples:
     def _is_own(self, name: str) -> bool:
         """A link out of the folder, as in a download cache, must have the shard's checksum."""
         listed = next((s for s in self._dataset.manifest.shards if s.path == name), None)
-        path = (self._dataset.path / name).resolve()
-        if listed is None or path.is_relative_to(self._dataset.path.resolve()):
+        root, path = self._dataset.path.resolve(), (self._dataset.path / name).resolve()
+        if listed is None or PurePath(str(path)).is_relative_to(str(root)):
             return listed is not None
         if not path.is_file():
             return False

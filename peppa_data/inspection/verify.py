@@ -10,13 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from peppa_data import storage
 from peppa_data.dataset.fields import decode_field
 from peppa_data.dataset.manifest import File, Shard
-from peppa_data.dataset.reader import Dataset
+from peppa_data.dataset.reader import Dataset, Sample
 from peppa_data.dataset.tables import schema
 from peppa_data.errors import PeppaError
-from peppa_data.files import sha256
 from peppa_data.records import Seconds
+from peppa_data.storage import sha256
 
 _MEDIA = {"tokens": ("begin.jpg", "mid.jpg", "end.jpg"), "segments": ("flac", "mp4")}
 _SLACK: Seconds = 5.0
@@ -29,6 +30,7 @@ class Fault:
     fault: str
 
 
+@storage.reading()
 def verify(dataset: Dataset) -> list[Fault]:
     manifest = dataset.manifest
     faults = [
@@ -39,8 +41,13 @@ def verify(dataset: Dataset) -> list[Fault]:
     damaged = {fault.file for fault in faults}
     # Loaders that match shards by a pattern would read these too.
     listed = {shard.path for shard in manifest.shards}
-    present = (path.relative_to(dataset.path) for path in dataset.path.glob("shards/*/*.tar"))
-    strays = sorted({path.as_posix() for path in present} - listed)
+    present = {
+        f"shards/{view}/{name}"
+        for view in _MEDIA
+        for name in storage.children(dataset.path / "shards" / view)
+        if name.endswith(".tar")
+    }
+    strays = sorted(present - listed)
     faults += [Fault(path, "it is not in the manifest") for path in strays]
     unsound = [
         Fault(file.path, fault)
@@ -58,16 +65,17 @@ def verify(dataset: Dataset) -> list[Fault]:
 
 def _damage(dataset: Dataset, file: File) -> str | None:
     path = dataset.path / file.path
-    if not path.is_file():
+    if not (stamp := path.is_file() and storage.stamp(path)):
         return "it is missing"
-    if (size := path.stat().st_size) != file.bytes:
-        return f"it has {size:,} bytes, and the manifest says {file.bytes:,}"
+    if stamp.size != file.bytes:
+        return f"it has {stamp.size:,} bytes, and the manifest says {file.bytes:,}"
     return None if sha256(path) == file.sha256 else "its checksum is not the one in the manifest"
 
 
 def _wrong_columns(dataset: Dataset, name: str) -> str | None:
     try:
-        found = pq.read_schema(dataset.path / dataset.manifest.tables[name].path)
+        with (dataset.path / dataset.manifest.tables[name].path).open("rb") as file:
+            found = pq.read_schema(file)
     except pa.ArrowException:
         return "it is not a Parquet file"
     text = {pa.large_string(): pa.string()}
@@ -132,15 +140,16 @@ def _shards(dataset: Dataset, shards: list[Shard]) -> Iterator[Fault]:
             detail = f"the tables give it {len(own_keys)} samples, the manifest {shard.samples}"
             yield Fault(shard.path, detail)
         try:
-            faults = (_sample(dataset, shard, key, rows) for key in own_keys)
+            samples = dataset.samples_of(own_keys, decode=False)
+            faults = (_sample(dataset, shard, sample, rows) for sample in samples)
             if fault := next(filter(None, faults), None):
                 yield fault
         except (PeppaError, ValueError, KeyError, tarfile.TarError) as error:
             yield Fault(shard.path, f"a sample cannot be read: {error}")
 
 
-def _sample(dataset: Dataset, shard: Shard, key: str, rows: dict[str, Any]) -> Fault | None:
-    sample = dataset.sample(key, decode=False)
+def _sample(dataset: Dataset, shard: Shard, sample: Sample, rows: dict[str, Any]) -> Fault | None:
+    key = sample["__key__"]
     content = decode_field("json", sample["json"])
     tokens = content.pop("tokens", [])
     for view, row in [(shard.view, content), *(("tokens", token) for token in tokens)]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain, groupby, pairwise
-from pathlib import Path
 
 import av
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from peppa_data.errors import SourceError
 from peppa_data.media.container import MAX_DURATION, decode, open_media, origin, packets
 from peppa_data.records import SAMPLE_RATE, Audio, Seconds
+from peppa_data.storage import Place
 
 Pcm = NDArray[np.int16]
 """Samples by channels."""
@@ -20,7 +20,7 @@ _JITTER: Seconds = 0.015
 """Timestamps are rounded by less than this, and a lost packet of any common codec is longer."""
 
 
-def read_audio(path: Path, track: int | None = None) -> Audio:
+def read_audio(path: Place, track: int | None = None) -> Audio:
     """Decode a file's sound as mono at SAMPLE_RATE."""
     return to_audio(read_pcm(path, track))
 
@@ -30,7 +30,7 @@ def to_audio(pcm: Pcm) -> Audio:
 
 
 def read_pcm(
-    path: Path,
+    path: Place,
     track: int | None = None,
     rate: int = SAMPLE_RATE,
     channels: int = 1,
@@ -96,7 +96,7 @@ def _frames(
 ) -> Iterator[tuple[Seconds | None, av.AudioFrame]]:
     stream, zero = container.streams[index], origin(container)
     for packet in packets(container):
-        for frame in decode(stream, packet) if packet.stream.index == index else ():
+        for frame in decode(stream, packet) if packet.stream_index == index else ():
             stamp, frame.pts = frame.pts, None
             stamped = stamp is not None and stream.time_base
             yield float(stamp * stream.time_base) - zero if stamped else None, frame

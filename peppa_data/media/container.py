@@ -10,7 +10,9 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from peppa_data.errors import SourceError
+from peppa_data.media.pulse import PULSE
 from peppa_data.records import Seconds
+from peppa_data.storage import Place
 
 MAX_DURATION: Seconds = 12 * 3600
 """A file's sound is held in memory, so one wild timestamp must not be believed."""
@@ -20,15 +22,23 @@ _RESTART: Seconds = 1.0
 
 
 @contextmanager
-def open_media(path: Path) -> Iterator[InputContainer]:
-    """Open a local file. Any failure of FFmpeg inside the block becomes a SourceError."""
-    if path.stat().st_size == 0:
-        raise SourceError("empty_file", "The file is empty. Copy or download it again.")
-    # A playlist saved under a video's name must not make FFmpeg fetch what it lists.
-    options = {"protocol_whitelist": "file", "fflags": "+genpts"}
-    try:
-        with av.open(path.resolve(), options=options) as container:
+def open_media(path: Place) -> Iterator[InputContainer]:
+    """Any failure of FFmpeg inside the block becomes a SourceError."""
+    with PULSE.watched(), path.open("rb") as file:
+        if not file.read(1):
+            raise SourceError("empty_file", "The file is empty. Copy or download it again.")
+        file.seek(0)
+        given = path.resolve() if isinstance(path, Path) else file
+        # A playlist saved under a video's name must not make FFmpeg fetch what it lists.
+        options = {"protocol_whitelist": "none" if given is file else "file", "fflags": "+genpts"}
+        with _explained(), av.open(given, "r", options=options) as container:
             yield container
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except av.FFmpegError as error:
         raise SourceError(
             "unreadable_media",
@@ -65,7 +75,8 @@ def packets(container: InputContainer) -> Iterator[av.Packet]:
     last: dict[int, Seconds] = {}
     end: Seconds = 0.0
     for packet in container.demux(*container.streams.video, *container.streams.audio):
-        index, stamp = packet.stream.index, packet.pts
+        PULSE.packets += 1
+        index, stamp = packet.stream_index, packet.pts
         if restarts and stamp is not None:
             unit = float(packet.time_base)
             part.setdefault(index, len(shifts) - 1)
@@ -79,9 +90,16 @@ def packets(container: InputContainer) -> Iterator[av.Packet]:
         yield packet
 
 
+def seconds(packet: av.Packet) -> Seconds | None:
+    """A packet's timestamp or, where it has none, the time at which it is decoded."""
+    stamp = packet.dts if packet.pts is None else packet.pts
+    return None if stamp is None else stamp * float(packet.time_base)
+
+
 def decode(stream: Stream, packet: av.Packet) -> list[Any]:
     """A packet's frames. A damaged packet has none, which leaves a gap in the timestamps."""
+    decoder: Any = stream.codec_context
     try:
-        return list(stream.codec_context.decode(packet))  # type: ignore[attr-defined]
+        return list(decoder.decode(packet))
     except av.FFmpegError:
         return []

@@ -44,7 +44,7 @@ def fragment(source: Playable, number: int) -> bytes:
     with av.open(file, "w", format="mp4", options=layout) as container:
         options = {"preset": "ultrafast", "crf": "21", "threads": "1"}
         video = container.add_stream("libx264", rate=FPS, options=options)
-        video.width, video.height = width, height
+        video.codec_context.width, video.codec_context.height = width, height
         coder = {"aac_coder": "fast"}
         sound = container.add_stream("aac", RATE, coder, layout="mono", bit_rate=96_000)
         container.start_encoding()

@@ -11,18 +11,24 @@ from numpy.typing import NDArray
 
 from peppa_data.media.video import Picture
 
+REPEATABLE = {"threads": "1", "x264-params": "cpu-independent=1"}
+"""x264's bytes otherwise depend on its threads and, with AVX-512, differ from run to run."""
+
 
 def write_mp4(file: BinaryIO, pictures: Iterable[Picture], fps: int, *, master: bool) -> None:
     """Encode yuv420p pictures. A `master` is nearly lossless, to be cut and encoded again."""
     with av.open(file, "w", format="mp4", options={"fflags": "+bitexact"}) as container:
         # For loaders, frequent key frames and no B-frames keep seeking cheap, and CAVLC decodes
         # a third faster for about a tenth more bytes.
-        options = {"g": str(2 * fps), "bf": "0", "coder": "cavlc", "threads": "1"}
+        options = {"g": str(2 * fps), "bf": "0", "coder": "cavlc"}
         options["preset"], options["crf"] = ("ultrafast", "10") if master else ("veryfast", "18")
-        stream = container.add_stream("libx264", rate=fps, options=options)
+        stream = container.add_stream("libx264", rate=fps, options=options | REPEATABLE)
         for number, picture in enumerate(pictures):
             if number == 0:
-                stream.width, stream.height = picture.width, picture.height
+                stream.codec_context.width, stream.codec_context.height = (
+                    picture.width,
+                    picture.height,
+                )
             picture.pts, picture.time_base = number, Fraction(1, fps)
             picture.pict_type = PictureType.NONE  # or the source's frame types are forced
             container.mux(stream.encode(picture))

@@ -165,7 +165,7 @@ def _from_mark(
 
 def _can_mark(container: InputContainer, packet: av.Packet) -> bool:
     placed = packet.is_keyframe and packet.pts is not None and packet.pos is not None
-    return placed and packet.stream.type == "video" and packet.stream == picture(container)
+    return placed and packet.stream == picture(container)
 
 
 def _seconds(packet: av.Packet) -> Seconds:

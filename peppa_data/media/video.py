@@ -3,15 +3,19 @@
 import heapq
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
-from pathlib import Path
+from itertools import chain, dropwhile
 
 import av
+import av.filter
 from av.container import InputContainer
 
 from peppa_data.errors import SourceError
-from peppa_data.media.container import decode, open_media, origin, packets, picture
+from peppa_data.media.container import decode, open_media, origin, packets, picture, seconds
+from peppa_data.media.probe import KeyFrames
 from peppa_data.records import Seconds
+from peppa_data.storage import Place
 
 Picture = av.VideoFrame
 
@@ -25,62 +29,104 @@ _TURNS[270] = [("transpose", "clock")]
 class Video:
     """One pass over a file's pictures."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Place) -> None:
         self._path = path
-        self._pixel_aspect = Fraction(1)
+        self._shape = 0.0, 0.0
 
     def __iter__(self) -> Iterator[tuple[Seconds, Picture]]:
         with open_media(self._path) as container:
             # Files run side by side, one to a core.
             yield from self.pictures(container, threads=1)
 
+    def since(self, start: Seconds, keys: KeyFrames) -> Iterator[tuple[Seconds, Picture]]:
+        """The pictures from one that is on screen at `start` or earlier, as a full pass gives them.
+
+        A key frame counts only once it has given a whole picture in time.
+        """
+        for key in reversed(keys.times):
+            with open_media(self._path) as container:
+                pictures = self._decoded(container, 1, _packets_from(container, key, keys))
+                # Pictures that wait to be sorted fall out of the processor's cache.
+                pictures = pictures if keys.indexed else _in_order(pictures)
+                time, first = next(pictures, (start, None))
+                if first and time <= start and first.key_frame and not first.is_corrupt:
+                    yield from chain([(time, first)], pictures)
+                    return
+        yield from self
+
     def pictures(
         self, container: InputContainer, threads: int
     ) -> Iterator[tuple[Seconds, Picture]]:
-        """Yield the pictures in the order shown, with rising times.
-
-        The decoder gives pictures in the right order, but in AVI with B-frames their timestamps
-        are in coding order. So the times are sorted apart from the pictures.
-        """
-        times: list[Seconds] = []
-        waiting: deque[Picture] = deque()
-        for time, frame in self._decoded(container, threads):
-            heapq.heappush(times, time)
-            waiting.append(frame)
-            if len(waiting) > _REORDER:
-                yield heapq.heappop(times), waiting.popleft()
-        if not waiting:
+        """Yield the pictures in the order shown, with rising times."""
+        pictures = _in_order(self._decoded(container, threads, packets(container)))
+        if (first := next(pictures, None)) is None:
             raise SourceError("no_video", "Nothing in the file's video track can be decoded.")
-        for frame in waiting:
-            yield heapq.heappop(times), frame
+        yield from chain([first], pictures)
 
     def _decoded(
-        self, container: InputContainer, threads: int
+        self, container: InputContainer, threads: int, coded: Iterator[av.Packet]
     ) -> Iterator[tuple[Seconds, Picture]]:
         stream = picture(container)
         assert stream is not None and stream.time_base is not None
-        stream.codec_context.thread_count = threads
-        self._pixel_aspect = stream.sample_aspect_ratio or Fraction(1)
+        decoder, index, unit = stream.codec_context, stream.index, float(stream.time_base)
+        decoder.thread_count = threads
+        self._shape = decoder.width * float(stream.sample_aspect_ratio or 1), decoder.height
         zero, step = origin(container), 1 / float(stream.guessed_rate or 25)
         avi = container.format.name == "avi"
         time = -step
-        for packet in packets(container):
-            if packet.stream.index != stream.index:
+        for packet in coded:
+            if packet.stream_index != index:
                 continue
             if avi:  # it stores only each packet's place in the file
                 packet.pts = packet.dts
             for frame in decode(stream, packet):
                 stamp = frame.pts
-                time = time + step if stamp is None else float(stamp * stream.time_base) - zero
+                time = time + step if stamp is None else stamp * unit - zero
                 yield time, frame
 
     def display_size(self, frame: Picture, short_side: int) -> tuple[int, int]:
-        """The width and height that show a picture upright with square pixels."""
-        width, height = float(frame.width * self._pixel_aspect), float(frame.height)
+        """The width and height that show a picture upright with square pixels.
+
+        They follow the file's header, so that all its pictures get the same.
+        """
+        width, height = self._shape if all(self._shape) else (frame.width, frame.height)
         if frame.rotation % 180:
             width, height = height, width
         scale = short_side / min(width, height)
         return round(width * scale), round(height * scale)
+
+
+def _in_order(decoded: Iterator[tuple[Seconds, Picture]]) -> Iterator[tuple[Seconds, Picture]]:
+    """Sort the times apart from the pictures.
+
+    The decoder gives pictures in the right order, but in AVI with B-frames their timestamps are
+    in coding order.
+    """
+    times: list[Seconds] = []
+    waiting: deque[Picture] = deque()
+    for time, frame in decoded:
+        heapq.heappush(times, time)
+        waiting.append(frame)
+        if len(waiting) > _REORDER:
+            yield heapq.heappop(times), waiting.popleft()
+    for frame in waiting:
+        yield heapq.heappop(times), frame
+
+
+def _packets_from(container: InputContainer, key: Seconds, keys: KeyFrames) -> Iterator[av.Packet]:
+    """Where there is no index, the packets before the key frame are read but not decoded."""
+    stream = picture(container)
+    assert stream is not None and stream.time_base is not None
+    index, stamp = stream.index, origin(container) + key
+    if keys.indexed:
+        with suppress(av.FFmpegError):
+            container.seek(round(stamp / float(stream.time_base)), stream=stream)
+
+    def is_earlier(packet: av.Packet) -> bool:
+        time = seconds(packet) if packet.stream_index == index and packet.is_keyframe else None
+        return time is None or time < stamp - 1e-3
+
+    return dropwhile(is_earlier, packets(container))
 
 
 def scaler(width: int, height: int, pixels: str, method: str) -> Callable[[Picture], Picture]:

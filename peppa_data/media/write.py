@@ -7,6 +7,8 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from peppa_data.media.mp4 import REPEATABLE
+
 
 def write_video(
     path: Path,
@@ -22,12 +24,12 @@ def write_video(
     Both start at time zero. The same input gives the same bytes.
     """
     with av.open(str(path), "w", format="mp4") as container:
-        # x264's output depends on its thread count. CRF 31 keeps flat drawings clean, and
-        # doing without B-frames and weighted prediction takes 30% off the time for 10% more bytes.
-        options = {"preset": "veryfast", "crf": "31", "bf": "0", "weightp": "0", "threads": "1"}
-        video = container.add_stream("libx264", frame_rate, options=options)
-        video.width, video.height = size
-        video.pix_fmt = "yuv420p"
+        # CRF 31 keeps flat drawings clean. Doing without B-frames and weighted prediction
+        # takes 30% off the time for 10% more bytes.
+        options = {"preset": "veryfast", "crf": "31", "bf": "0", "weightp": "0"}
+        video = container.add_stream("libx264", frame_rate, options=options | REPEATABLE)
+        video.codec_context.width, video.codec_context.height = size
+        video.codec_context.pix_fmt = "yuv420p"
         sound = container.add_stream("aac", sample_rate, layout="mono", bit_rate=48_000)
 
         def write_sound(first: int, last: int) -> None:

@@ -1,8 +1,5 @@
 """The order of the stages."""
 
-import os
-from pathlib import Path
-
 from peppa_data.runner.driver import Options, Report, Stages, run_stages
 from peppa_data.runner.steps import (
     align,
@@ -17,6 +14,7 @@ from peppa_data.runner.steps import (
     tag,
     trim,
 )
+from peppa_data.storage import PlaceLike, locate
 
 STAGES: Stages = {
     module.__name__.rpartition(".")[2]: module.run
@@ -25,12 +23,12 @@ STAGES: Stages = {
 
 
 def build(
-    source: str | os.PathLike[str],
-    dataset: str | os.PathLike[str],
+    source: PlaceLike,
+    dataset: PlaceLike,
     options: Options | None = None,
     until: str = "pairs",
 ) -> Report:
     """Run whatever is missing, up to and including the stage `until`."""
     names = list(STAGES)[: list(STAGES).index(until) + 1]
     stages = {name: STAGES[name] for name in names}
-    return run_stages(Path(source), Path(dataset), stages, options or Options())
+    return run_stages(locate(source), locate(dataset), stages, options or Options())

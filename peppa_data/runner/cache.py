@@ -1,7 +1,9 @@
-"""Results on disk, each keyed by its step's code and the content of what the step reads."""
+"""Stored results, each keyed by its step's code and the content of what the step reads.
+
+A step is a function whose first argument is a folder for any files that it makes.
+"""
 
 import hashlib
-import inspect
 import io
 import re
 import shutil
@@ -17,34 +19,21 @@ import msgspec
 import numpy as np
 from pydantic import BaseModel
 
-from peppa_data.files import sha256
+from peppa_data import storage
+from peppa_data.runner.versions import version
+from peppa_data.storage import Place, Remote
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parents[1]
-_ENTRY = re.compile(r"[0-9a-f]{32}(\.\w+\.tmp)?")
-_CODE: dict[Callable[..., Any], tuple[str, ...]] = {}
-
-
-def step(*code: str) -> Callable[[F], F]:
-    """Make a function cacheable. Its first argument is a folder for any files that it makes.
-
-    Its version is its own source and that of the modules or packages named in `code`, so an
-    upgrade never reuses a result that other code made.
-    """
-
-    def register(function: F) -> F:
-        _CODE[function] = ("records", *code)
-        return function
-
-    return register
+_ENTRY = re.compile(r"[0-9a-f]{32}")
+_UNFINISHED = re.compile(r"[0-9a-f]{32}\.\w+\.tmp")
+_DIGEST, _VALUE = "digest", "value"
 
 
 class Input:
     """A file that a step reads, known to the cache by its content and not by its name."""
 
-    def __init__(self, path: Path, digest: str) -> None:
+    def __init__(self, path: Place, digest: str) -> None:
         self.path = path
         self.digest = digest
 
@@ -52,12 +41,15 @@ class Input:
 class Result(Input, Generic[T]):
     """A step's folder: its return value and the files that it made."""
 
-    def __init__(self, path: Path, function: Callable[..., T]) -> None:
-        super().__init__(path, (path / "digest").read_text())
+    def __init__(self, path: Place, digest: str, function: Callable[..., T]) -> None:
+        super().__init__(path, digest)
         self._function = function
 
     def load(self) -> T:
-        return _decoder(self._function).decode((self.path / "value").read_bytes())
+        return _decoder(self._function).decode(self.read(_VALUE))
+
+    def read(self, name: str) -> bytes:
+        return (self.path / name).read_bytes()
 
 
 class Unkeyed(Generic[T]):
@@ -73,66 +65,78 @@ class Job:
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
-    path: Path
+    path: Place
 
-    @property
-    def done(self) -> bool:
-        return (self.path / "digest").is_file()
+    def result(self) -> Result[Any] | None:
+        try:
+            digest = (self.path / _DIGEST).read_bytes().decode()
+        except FileNotFoundError:
+            return None
+        return Result(self.path, digest, self.function) if digest else None
+
+    def forget(self) -> None:
+        (self.path / _DIGEST).unlink()
 
     def run(self) -> None:
         """Work in a temporary folder, so that an entry is either whole or absent."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(".tmp", f"{self.path.name}.", self.path.parent))
+        shelf = self.path.parent if isinstance(self.path, Path) else None
+        if shelf:
+            shelf.mkdir(exist_ok=True)
+        folder = Path(tempfile.mkdtemp(".tmp", f"{self.path.name}.", shelf))
         try:
             value = self.function(folder, *self.arguments)
-            (folder / "value").write_bytes(msgspec.msgpack.encode(value, enc_hook=_to_plain))
-            digest = hashlib.sha256()
-            for file in sorted(folder.iterdir()):
-                digest.update(sha256(file).encode())
-            (folder / "digest").write_text(digest.hexdigest())
-            folder.chmod(self.path.parent.stat().st_mode)
-            shutil.rmtree(self.path, ignore_errors=True)
-            folder.rename(self.path)
+            (folder / _VALUE).write_bytes(msgspec.msgpack.encode(value, enc_hook=_to_plain))
+            files = sorted(folder.iterdir())
+            digest = hashlib.sha256("".join(map(storage.sha256, files)).encode())
+            (folder / _DIGEST).write_text(digest.hexdigest())
+            if isinstance(self.path, Remote):
+                for file in *files, folder / _DIGEST:
+                    storage.move(file, self.path / file.name)
+            else:
+                folder.chmod(self.path.parent.stat().st_mode)
+                shutil.rmtree(self.path, ignore_errors=True)
+                folder.rename(self.path)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
 
 class Cache:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Place) -> None:
         self.folder = folder
-        self._used: dict[Path, set[str]] = defaultdict(set)
+        self._used: dict[str, set[str]] = defaultdict(set)
 
     def job(self, function: Callable[..., Any], arguments: tuple[Any, ...], shelf: str = "") -> Job:
         """`shelf` keeps one use of a step apart from the others when the cache is pruned."""
-        key = fingerprint(_version(function), arguments)
-        folder = self.folder / "-".join(filter(None, (function.__name__, shelf)))
-        self._used[folder].add(key)
-        return Job(function, arguments, folder / key)
+        key = fingerprint(version(function), arguments)
+        name = "-".join(filter(None, (function.__name__, shelf)))
+        self._used[name].add(key)
+        return Job(function, arguments, self.folder / f"{name}/{key}")
+
+    def sweep(self) -> None:
+        """Delete what a killed build left unfinished, which may be what fills the disk."""
+        for entry in self.folder.glob("*/*.tmp") if isinstance(self.folder, Path) else ():
+            if _UNFINISHED.fullmatch(entry.name):
+                shutil.rmtree(entry, ignore_errors=True)
 
     def prune(self) -> None:
-        """Delete what this run's steps made for other inputs, or left unfinished."""
-        for folder, keys in self._used.items():
-            for entry in folder.glob("*"):
-                if entry.name not in keys and _ENTRY.fullmatch(entry.name):
-                    (entry / "digest").unlink(missing_ok=True)  # first, in case we are stopped
-                    shutil.rmtree(entry)
+        """Delete what this run's steps made for other inputs."""
+        entries = [
+            self.folder / f"{shelf}/{name}"
+            for shelf, keys in self._used.items()
+            for name in storage.children(self.folder / shelf)
+            if name not in keys and _ENTRY.fullmatch(name)
+        ]
+        storage.each(_delete, entries, self.folder)
+
+
+def _delete(entry: Place) -> None:
+    if (entry / _VALUE).is_file():  # or it only has the name of one of ours
+        (entry / _DIGEST).unlink(missing_ok=True)  # first, in case we are stopped
+        storage.remove_tree(entry)
 
 
 def fingerprint(*values: Any) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(values, enc_hook=_to_key)).hexdigest()[:32]
-
-
-@cache
-def _version(function: Callable[..., Any]) -> str:
-    lines = inspect.getblock(inspect.findsource(function)[0][function.__code__.co_firstlineno :])
-    return fingerprint(lines, [_code_digest(name) for name in _CODE[function]])
-
-
-@cache
-def _code_digest(name: str) -> str:
-    path = _PACKAGE.joinpath(*name.split("."))
-    files = sorted(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
-    return fingerprint([file.read_bytes() for file in files])
 
 
 @cache

@@ -21,16 +21,19 @@ from peppa_data.runner.steps.placement import Placer
 from peppa_data.runner.steps.split import split_episodes
 from peppa_data.settings.pipeline import load_pipeline
 from peppa_data.stages.split import segment_splits
+from peppa_data.storage import Place, PlaceLike, Remote, locate, reading
 
 
 def import_annotations(
     annotations: str | os.PathLike[str],
-    dataset: str | os.PathLike[str],
-    videos: str | os.PathLike[str] | None = None,
+    dataset: PlaceLike,
+    videos: PlaceLike | None = None,
     options: Options | None = None,
 ) -> Report:
     """Build a dataset from annotation files. Without videos it has text alone."""
-    dataset = Path(dataset)
+    dataset = locate(dataset)
+    if isinstance(locate(annotations), Remote):
+        raise PeppaError(f"{annotations}: annotations are read from a disk. Copy them there first.")
     job = _Import(find_files(Path(annotations), dataset))
     stages: Stages = {"import": job.read, "split": job.split}
     if videos is not None:
@@ -38,13 +41,14 @@ def import_annotations(
         stages = {"import": job.read, "sync": job.place, "split": job.split, **media}
     _protect(dataset, stages)
     stages = {**stages, "shard": shard.run, "pairs": pairs.run}
-    source = Path(annotations if videos is None else videos)
+    source = locate(annotations if videos is None else videos)
     return run_stages(source, dataset, stages, options or Options())
 
 
-def _protect(dataset: Path, stages: Stages) -> None:
+def _protect(dataset: Place, stages: Stages) -> None:
     """An import replaces a dataset's contents, which must not cost anyone hours of work."""
-    done = read_manifest(dataset).stages if (dataset / MANIFEST).exists() else {}
+    with reading():
+        done = read_manifest(dataset).stages if (dataset / MANIFEST).exists() else {}
     if "scan" in done:
         raise PeppaError(
             f"{dataset} was made by `peppa build`, and would be replaced. Name another folder."

@@ -2,51 +2,59 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 import msgspec
 
+from peppa_data import storage
 from peppa_data.dataset.manifest import MANIFEST, File, Manifest, encode_manifest, read_manifest
 from peppa_data.errors import PeppaError
-from peppa_data.files import sha256
 from peppa_data.runner.cache import Result
 from peppa_data.runner.run import Run
+from peppa_data.storage import Place, Stamp
 
 T = TypeVar("T")
 
 WORK = "work"
+NOTES = f"{WORK}/.peppa"
 CARD = "README.md"
 
-_Stamp = tuple[str, int, int]
+_LEDGER = "published.json"
+"""Each file's checksum and its stamp as it was published, so a rerun need not read terabytes."""
+_Entry = tuple[str, Stamp | None]
 
 
 class Publisher:
-    def __init__(self, dataset: Path) -> None:
+    def __init__(self, dataset: Place) -> None:
         self.dataset = dataset
         self.previous = read_manifest(dataset) if (dataset / MANIFEST).exists() else None
-        self._owned: set[str] = set()
+        self.owned: set[str] = set()
         if self.previous:
-            self._owned = {file.path for file in self.previous.files} | set(self.previous.updating)
-        self._staged: dict[str, Path] = {}
-        # Size and time of each file as it was published, so a rerun need not read terabytes.
-        self._ledger = dataset / WORK / "published.json"
-        self._stamps: dict[str, _Stamp] = {}
+            self.owned = {file.path for file in self.previous.files} | set(self.previous.updating)
+        self._staged: dict[str, Place] = {}
+        self._ledger: dict[str, _Entry] = {}
         with suppress(OSError, msgspec.MsgspecError):
-            self._stamps = msgspec.json.decode(self._ledger.read_bytes(), type=dict[str, _Stamp])
+            self._ledger = msgspec.json.decode(self.read_note(_LEDGER), type=dict[str, _Entry])
 
     def check(self, paths: Iterable[str]) -> None:
         """Refuse to go on if any of these names belongs to someone else's file."""
-        for path in paths:
-            if path not in self._owned and os.path.lexists(self.dataset / path):
+        new = [self.dataset / path for path in paths if path not in self.owned]
+        for path, taken in zip(new, storage.each(_is_taken, new, self.dataset), strict=True):
+            if taken:
                 raise PeppaError(
-                    f"{self.dataset / path} was not written by a build, and would be replaced. "
+                    f"{path} was not written by a build, and would be replaced. "
                     "Move it, or name another folder with -o."
                 )
+
+    def is_whole(self) -> bool:
+        """Whether the dataset is as the last build left it."""
+        if (last := self.previous) is None or last.updating or not (self.dataset / CARD).exists():
+            return False
+        return not self._changed([*last.tables.values(), *last.shards])
 
     def stage(
         self,
@@ -57,29 +65,28 @@ class Publisher:
     ) -> list[Result[T]]:
         """Run a step whose files leave the cache on publishing; redo it if they are gone since."""
 
-        def staged(result: Result[T]) -> dict[File, Path]:
-            return {file: result.path / Path(file.path).name for file in files(result.load())}
+        def staged(result: Result[T]) -> dict[File, Place]:
+            return {f: result.path / PurePosixPath(f.path).name for f in files(result.load())}
 
-        for arguments in calls.values():
-            job = run.cache.job(function, arguments)
-            found = staged(Result(job.path, function)) if job.done else {}
-            if not all(path.exists() or self._is_current(file) for file, path in found.items()):
-                (job.path / "digest").unlink()
+        def check(job: Any) -> None:
+            found = staged(result) if (result := job.result()) else {}
+            if not all(self._is_current(file) or path.exists() for file, path in found.items()):
+                job.forget()
+
+        storage.each(check, [run.cache.job(function, c) for c in calls.values()], self.dataset)
         results = list(run.all(function, calls).values())
-        for result in results:
-            self._staged |= {file.path: path for file, path in staged(result).items()}
+        for found in storage.each(staged, results, self.dataset):
+            self._staged |= {file.path: path for file, path in found.items()}
         return results
 
     def stage_card(self, text: str) -> File:
         """Stage the dataset card, unless its owner has edited the last one."""
-        old = self.previous.card if self.previous else None
-        path = self.dataset / CARD
-        data = text.encode()
+        old, path, data = self._card, self.dataset / CARD, text.encode()
         new = File(CARD, len(data), hashlib.sha256(data).hexdigest())
-        if old and path.exists() and sha256(path) not in (old.sha256, new.sha256):
+        if old and path.exists() and storage.sha256(path) not in (old.sha256, new.sha256):
             return old
         if not self._is_current(new):
-            self._staged[CARD] = self.dataset / WORK / "card.tmp"
+            self._staged[CARD] = self.dataset / NOTES / "card"
             self._staged[CARD].write_bytes(data)
         return new
 
@@ -88,46 +95,52 @@ class Publisher:
         names = {file.path for file in manifest.files}
         self.check(names)
         staged = [file for file in manifest.files if file.path in self._staged]
-        changed = [file for file in staged if not self._is_current(file)]
+        changed = self._changed(staged)
         if changed or manifest != self.previous:
-            for file in changed:
-                _flush(self._staged[file.path])
-            updating = tuple(sorted(names | self._owned))
+            updating = tuple(sorted(names | self.owned))
             self._write(
                 MANIFEST, encode_manifest(replace(manifest, updating=updating, card=self._card))
             )
-            for file in changed:
-                target = self.dataset / file.path
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(self._staged[file.path], target)
-            for stale in self._owned - names:
+            storage.each(self._move, changed, self.dataset)
+            for stale in self.owned - names:
                 (self.dataset / stale).unlink(missing_ok=True)
-            stamps = {file.path: self._stamp(file) for file in staged}
-            self._write(self._ledger.relative_to(self.dataset), msgspec.json.encode(stamps))
+            entries = storage.each(self._entry, staged, self.dataset)
+            self._ledger |= {file.path: entry for file, entry in zip(staged, entries, strict=True)}
+            kept = {name: entry for name, entry in self._ledger.items() if name in names}
+            self.write_note(_LEDGER, msgspec.json.encode(kept))
             self._write(MANIFEST, encode_manifest(manifest))
-        for path in self._staged.values():  # those that came out the same as before
-            path.unlink(missing_ok=True)
+            self.previous = manifest
+        # Those that came out the same as before.
+        storage.each(lambda path: path.unlink(missing_ok=True), self._staged.values(), self.dataset)
+
+    def read_note(self, name: str) -> bytes:
+        return (self.dataset / NOTES / name).read_bytes()
+
+    def write_note(self, name: str, data: bytes) -> None:
+        self._write(f"{NOTES}/{name}", data)
 
     @property
     def _card(self) -> File | None:
         return self.previous.card if self.previous else None
 
-    def _stamp(self, file: File) -> _Stamp:
-        stat = (self.dataset / file.path).stat()
-        return file.sha256, stat.st_size, stat.st_mtime_ns
+    def _move(self, file: File) -> None:
+        storage.move(self._staged[file.path], self.dataset / file.path)
+
+    def _entry(self, file: File) -> _Entry:
+        return file.sha256, storage.stamp(self.dataset / file.path)
 
     def _is_current(self, file: File) -> bool:
-        there = (self.dataset / file.path).exists()
-        return there and self._stamps.get(file.path) == self._stamp(file)
+        return self._ledger.get(file.path) == self._entry(file)
 
-    def _write(self, name: str | Path, data: bytes) -> None:
-        temporary = self.dataset / WORK / "publishing.tmp"
+    def _changed(self, files: list[File]) -> list[File]:
+        current = storage.each(self._is_current, files, self.dataset)
+        return [file for file, same in zip(files, current, strict=True) if not same]
+
+    def _write(self, name: str, data: bytes) -> None:
+        temporary = self.dataset / NOTES / "writing"
         temporary.write_bytes(data)
-        _flush(temporary)
-        shutil.move(temporary, self.dataset / name)
+        storage.move(temporary, self.dataset / name)
 
 
-def _flush(path: Path) -> None:
-    """Put a file on the disk before it gets its final name, in case the power fails."""
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
+def _is_taken(path: Place) -> bool:
+    return os.path.lexists(path) if isinstance(path, Path) else path.exists()

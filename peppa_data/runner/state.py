@@ -1,7 +1,8 @@
 """What each stage leaves for the later ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from peppa_data.corrections.cues import Corrected
 from peppa_data.corrections.file import Corrections, same_name
 from peppa_data.dataset.rows import EpisodeRow, PairRow
 from peppa_data.media.probe import Media
-from peppa_data.records import Source, Stories
+from peppa_data.records import Source, Stories, Times
 from peppa_data.runner.cache import Input, Result
 from peppa_data.runner.publish import Publisher
 from peppa_data.runner.run import Run
@@ -21,6 +22,7 @@ from peppa_data.stages.scan import Listing
 from peppa_data.stages.shard.write import Share, Written
 from peppa_data.stages.split import Rows
 from peppa_data.stages.trim import Layout
+from peppa_data.storage import Place
 
 _NO_CORRECTIONS = Corrections()
 
@@ -32,50 +34,53 @@ class Built:
     row: EpisodeRow
     rows: Result[Rows]
     shares: tuple[Share, ...]
-    tokens: slice
-    """Where its tokens lie among those of its source."""
-    segments: NDArray[np.float64]
-    """Each segment's start and end."""
+    tokens: Times
+    words: Times
+    segments: Times
 
 
 @dataclass
 class State:
-    """Every dictionary is keyed by the path of a source."""
+    """Dictionaries are keyed by the path of a source, unless they say otherwise."""
 
     run: Run
     publisher: Publisher
-    source: Path
+    source: Place
     settings: Pipeline
     listing: Listing | None
     all_corrections: dict[str, Corrections]
-    device: str
     aligner: align.Prepared | None = None
     extractors: features.Prepared | None = None
     notes: list[str] = field(default_factory=list)
 
+    files: dict[str, str] | None = None
+    """Every file under SOURCE, with a stamp that changes when it does."""
     sources: dict[str, Source] = field(default_factory=dict)
     forced_only: set[str] = field(default_factory=set)
     """The sources whose best subtitle file covers only part of the speech."""
     videos: dict[str, Input] = field(default_factory=dict)
     media: dict[str, Media] = field(default_factory=dict)
-    audio: dict[str, Result[None]] = field(default_factory=dict)
+    audio: dict[str, Result[int]] = field(default_factory=dict)
     layouts: dict[str, Layout] = field(default_factory=dict)
     scripts: dict[str, dict[str, Corrected]] = field(default_factory=dict)
     """Those of each source's subtitles and candidates that could be read, by name."""
     stories: dict[str, Stories] = field(default_factory=dict)
+    on_aligned: Callable[[str, Stories], None] = lambda *_: None
+    """Hears of each source as soon as its tokens have their times."""
     split: list[Built] = field(default_factory=list)
-    tokens: dict[str, NDArray[np.float64]] = field(default_factory=dict)
-    """Each token's start and end."""
-    words: dict[str, NDArray[np.float64]] = field(default_factory=dict)
-    """The same for words alone."""
     pairs: Result[tuple[PairRow, ...]] | None = None
-    frames: dict[str, Result[Frames]] = field(default_factory=dict)
+    frames: dict[str, list[Result[Frames]]] = field(default_factory=dict)
+    """By episode, the pieces of its picture."""
+    middles: dict[str, list[Times]] = field(default_factory=dict)
+    """For each of those pieces, the tokens' middles that lie in it."""
+    on_frames: Callable[[Result[Frames], Times], None] = lambda *_: None
+    """Hears of each piece, with its middles, as soon as it is decoded."""
     features: dict[str, dict[str, list[Result[NDArray[np.float32]]]]] = field(default_factory=dict)
-    """For each field, blocks of rows that together cover the source's tokens."""
+    """By episode and field, blocks of rows that together cover its tokens."""
     shards: list[Result[Written]] = field(default_factory=list)
 
-    @property
-    def root(self) -> Path:
+    @cached_property
+    def root(self) -> Place:
         """The folder that the paths of sources count from."""
         return self.source if self.source.is_dir() else self.source.parent
 

@@ -1,6 +1,6 @@
 """Settings of the `features` stage."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import field_validator
 
@@ -13,13 +13,15 @@ class FeatureSettings(Section):
 
     Unset, it is resnet50, vggish and mfcc, less any whose weights cannot be had.
     """
+    precision: Literal["auto", "float32", "int8"] = "auto"
+    """Of resnet50. `auto` is bfloat16 on processors that have it, and float32 elsewhere."""
     remove_speech: bool = True
     """Take the speech out before audio features, which would otherwise give the words away."""
 
     @field_validator("names", mode="before")
     @classmethod
     def _from_comma_list(cls, names: Any) -> Any:
-        return names.split(",") if isinstance(names, str) else names
+        return names.replace(",", " ").split() if isinstance(names, str) else names
 
     @field_validator("names")
     @classmethod

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Hashable
-from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from peppa_data.errors import PeppaError
+from peppa_data.storage import Place
 from peppa_data.text.encoding import decode
 
 M = TypeVar("M", bound=BaseModel)
@@ -51,7 +51,7 @@ def parse_yaml(text: str, name: str) -> Any:
         raise PeppaError(f"{name} is not a YAML text file: {error}") from error
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Place) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

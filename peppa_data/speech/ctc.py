@@ -3,16 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
 from peppa_data.records import Audio, Seconds
 from peppa_data.speech.acoustic import Floats
+from peppa_data.speech.wav2vec2 import wav2vec2
 from peppa_data.weights import Weights
 
 WEIGHTS = Weights(
@@ -22,7 +21,7 @@ WEIGHTS = Weights(
 )
 FRAME: Seconds = 0.02
 
-# The checksum fixes the vocabulary and the architecture, which is the library's default one.
+# The checksum fixes the vocabulary and the architecture.
 _LABELS = {letter: label for label, letter in enumerate("|ETAONIHSRDLUMWCFGYPBVK'XJQZ", 4)}
 _ANYTHING = 32  # a label of our own, for whatever is said before and after the words
 _ANYTHING_COST = 1.0  # nats a frame below the best label, so that it does not eat the words
@@ -40,14 +39,9 @@ class Found:
         return (self.start + self.end) / 2
 
 
-def emissions(audio: Audio, weights: Path, device: str) -> Floats:
+def emissions(audio: Audio, weights: Path) -> Floats:
     """Log probabilities by frame and label."""
-    import torch
-
-    scaled = (audio - audio.mean()) / np.sqrt(audio.var() + 1e-7)
-    with torch.inference_mode():
-        logits = _network(weights, device)(torch.from_numpy(scaled)[None].to(device)).logits
-        return logits[0].log_softmax(-1).cpu().numpy()
+    return wav2vec2(weights)((audio - audio.mean()) / np.sqrt(audio.var() + 1e-7))
 
 
 def find(scores: Floats, words: Sequence[str], alone: bool = False) -> list[Found] | None:
@@ -55,9 +49,6 @@ def find(scores: Floats, words: Sequence[str], alone: bool = False) -> list[Foun
 
     Other speech may come before and after them, unless they are `alone`.
     """
-    import torch
-    from torchaudio.functional import forced_align, merge_tokens
-
     spellings = [re.sub("[^A-Z']", "", normalize("NFKD", word).upper()) or "'" for word in words]
     labels = [_LABELS[letter] for letter in "|".join(spellings)]
     if not alone:
@@ -68,27 +59,38 @@ def find(scores: Floats, words: Sequence[str], alone: bool = False) -> list[Foun
         scores, labels = np.vstack([edge, scores, edge]), [_ANYTHING, *labels, _ANYTHING]
     if len(scores) < len(labels) + np.count_nonzero(np.diff(labels) == 0):
         return None
-    path, chances = forced_align(torch.from_numpy(scores)[None], torch.tensor([labels]))
-    letters = merge_tokens(path[0], chances[0].exp())
+    letters = force(scores, labels)
     found = []
     at = edges = 0 if alone else 1
     for spelling in spellings:
         own = letters[at : at + len(spelling)]
         # With the breaks around it, or "a" would be found inside any word that has the letter.
         scored = letters[max(at - 1, edges) : min(at + len(spelling) + 1, len(letters) - edges)]
-        chance = min(fmean(letter.score for letter in part) for part in (own, scored))
+        chance = min(fmean(letter.chance for letter in part) for part in (own, scored))
         found.append(Found((own[0].start - edges) * FRAME, (own[-1].end - edges) * FRAME, chance))
         at += len(spelling) + 1
     return found
 
 
-@cache
-def _network(weights: Path, device: str) -> Any:
-    import torch
-    from safetensors.torch import load_file
-    from transformers import Wav2Vec2Config, Wav2Vec2ForCTC
+def force(scores: Floats, labels: Sequence[int]) -> list[Found]:
+    """Where each label lies on the likeliest path through them all, in frames.
 
-    with torch.device("meta"):  # random starting values would take seconds to draw
-        network = Wav2Vec2ForCTC(Wav2Vec2Config(mask_time_prob=0.0))
-    network.load_state_dict(load_file(weights, device), assign=True)
-    return network.eval()
+    torchaudio has this too, but importing it takes longer than an episode's searches.
+    """
+    states = np.zeros(2 * len(labels) + 1, np.intp)  # with a blank around each label
+    states[1::2] = labels
+    # A blank may be skipped only between two labels that differ.
+    skipping = np.where(states == np.roll(states, 2), -np.inf, 0)
+    best = np.full(len(states) + 2, -np.inf)
+    best[2] = 0
+    moves = np.empty((len(scores), len(states)), np.int8)
+    for frame, own in enumerate(scores[:, states]):
+        ways = np.stack([best[2:], best[1:-1], best[:-2] + skipping])
+        moves[frame], best[2:] = ways.argmax(axis=0), ways.max(axis=0) + own
+    path, state = np.empty(len(scores), np.intp), len(states) - 1 - int(best[-2] >= best[-1])
+    for frame in reversed(range(len(scores))):
+        path[frame] = state
+        state -= int(moves[frame, state])
+    chances = np.exp(scores[np.arange(len(scores)), states[path]])
+    edges = path.searchsorted(np.arange(1, len(states))).reshape(-1, 2).tolist()
+    return [Found(start, end, float(chances[start:end].mean())) for start, end in edges]

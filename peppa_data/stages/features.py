@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -12,18 +12,18 @@ import numpy as np
 from peppa_data.errors import PeppaError
 from peppa_data.features.extractor import AudioExtractor, Feature, ImageExtractor, Rows
 from peppa_data.features.mfcc import MFCC
-from peppa_data.features.resnet50 import RESNET50
+from peppa_data.features.resnet50 import resnet50
 from peppa_data.features.speech_removal import remove_speech
 from peppa_data.features.timm_models import VGG19, timm_extractor, timm_names
 from peppa_data.features.vggish import VGGISH
 from peppa_data.records import Audio, Span
 from peppa_data.settings.features import FeatureSettings
-from peppa_data.weights import MissingWeightsError, checksum, resolve
+from peppa_data.weights import MissingWeightsError, Weights, at_hand, checksum, resolve
 
 __all__ = ["Feature", "Prepared", "audio_rows", "image_rows", "prepare", "remove_speech"]
 
 BUILT_IN: dict[str, ImageExtractor | AudioExtractor] = {
-    "resnet50": RESNET50,
+    "resnet50": resnet50("auto"),
     "vgg19": VGG19,
     "vggish": VGGISH,
     "mfcc": MFCC,
@@ -54,14 +54,22 @@ def prepare(settings: FeatureSettings, weights: Path | None) -> Prepared:
                     "To build without it, name the others with --features."
                 ) from error
             left_out[name] = str(error)
-    return Prepared(tuple(features), left_out)
+    if settings.precision == "int8" and "resnet50" not in extractors:
+        raise PeppaError(
+            "features.precision=int8 is for resnet50, which is not among the features."
+        )
+    chosen = (
+        replace(f, precision=settings.precision) if f.name == "resnet50" else f for f in features
+    )
+    return Prepared(tuple(chosen), left_out)
 
 
 def image_rows(feature: Feature, jpegs: Iterable[bytes], device: str) -> Rows:
     """Return one row for each JPEG. Identical ones, common in cartoons, are computed once."""
-    extractor = _extractor(feature.name)
-    if not isinstance(extractor, ImageExtractor) or feature.weights is None:
-        raise ValueError(f"{feature.name} is not a prepared image feature")
+    is_resnet = feature.name == "resnet50"
+    extractor = resnet50(feature.precision) if is_resnet else _extractor(feature.name)
+    if not isinstance(extractor, ImageExtractor):
+        raise ValueError(f"{feature.name} is not an image feature")
     row_of: dict[bytes, int] = {}
     order: list[int] = []
 
@@ -73,7 +81,8 @@ def image_rows(feature: Feature, jpegs: Iterable[bytes], device: str) -> Rows:
                 yield jpeg
             order.append(row_of[digest])
 
-    return np.concatenate(list(extractor.rows(feature.weights, distinct(), device)))[order]
+    weights = _weights(feature, extractor.weights)
+    return np.concatenate(list(extractor.rows(weights, distinct(), device)))[order]
 
 
 def audio_rows(feature: Feature, audio: Audio, spans: Sequence[Span], device: str) -> Rows:
@@ -81,7 +90,13 @@ def audio_rows(feature: Feature, audio: Audio, spans: Sequence[Span], device: st
     extractor = _extractor(feature.name)
     if not isinstance(extractor, AudioExtractor):
         raise ValueError(f"{feature.name} is not an audio feature")
-    return extractor.rows(feature.weights, audio, spans, device)
+    weights = _weights(feature, extractor.weights) if extractor.weights else None
+    return extractor.rows(weights, audio, spans, device)
+
+
+def _weights(feature: Feature, published: Weights) -> Path:
+    assert feature.weights is not None
+    return at_hand(replace(published, sha256=feature.revision), feature.weights)
 
 
 def _extractor(name: str) -> ImageExtractor | AudioExtractor:

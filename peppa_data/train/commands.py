@@ -12,7 +12,9 @@ import torch
 
 from peppa_data import __version__
 from peppa_data.dataset.reader import Dataset
+from peppa_data.devices import find_device
 from peppa_data.errors import PeppaError
+from peppa_data.storage import PlaceLike, locate, reading
 from peppa_data.train.models import find_model
 from peppa_data.train.presets import load_preset, override
 from peppa_data.train.run import METRICS, Record, Run
@@ -24,7 +26,7 @@ REPORT = "comparison.md"
 
 def train(
     model: str,
-    dataset: PathLike,
+    dataset: PlaceLike,
     folder: PathLike,
     preset: str | Path,
     overrides: Sequence[str] = (),
@@ -33,7 +35,7 @@ def train(
     """Train into `folder`, or go on with the run that is there."""
     module = find_model(model)
     settings = load_preset(model, module.Settings, preset, overrides)
-    data, run, where = Dataset(dataset), Run(folder), find_device(device)
+    data, run, where = Dataset(dataset), Run(folder), torch.device(find_device(device))
     record = Record(
         model=model,
         preset=Path(preset).name.removesuffix(".yaml"),
@@ -53,7 +55,7 @@ def evaluate(
     folder: PathLike,
     overrides: Sequence[str] = (),
     device: str = "auto",
-    dataset: PathLike | None = None,
+    dataset: PlaceLike | None = None,
 ) -> dict[str, Any]:
     """Score a run's best weights and write `metrics.json`. `dataset` is where its data now is."""
     run = Run(folder)
@@ -63,15 +65,16 @@ def evaluate(
         if not setting.strip().startswith(("evaluation.", "weights=")):
             raise PeppaError(f"Only `evaluation.*` and `weights` can be set here, not '{setting}'.")
     settings = override(run.settings(module.Settings), overrides)
-    if dataset is None and not Path(record.dataset).is_dir():
-        raise PeppaError(f"{record.dataset} is gone. Say where the dataset is with --dataset.")
+    with reading():
+        if dataset is None and not locate(record.dataset).is_dir():
+            raise PeppaError(f"{record.dataset} is gone. Say where the dataset is with --dataset.")
     data = Dataset(dataset or record.dataset)
     if dataset is None and data.fingerprint != record.fingerprint:
         raise PeppaError(
             f"{data.path} has changed since {run.path} was trained on it, so its test data may "
             "have been trained on. Train again, or name it with --dataset to go on regardless."
         )
-    scores = module.evaluate(run, data, settings, find_device(device))
+    scores = module.evaluate(run, data, settings, torch.device(find_device(device)))
     about = {"model": record.model, "fingerprint": data.fingerprint, "finished": run.finished}
     metrics: dict[str, Any] = msgspec.to_builtins(scores | about)
     run.write(METRICS, metrics)
@@ -100,14 +103,6 @@ def compare(folders: Sequence[PathLike], output: PathLike) -> str:
     except OSError as error:
         raise PeppaError(f"Cannot write in {output}: {error.strerror}.") from error
     return report
-
-
-def find_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise PeppaError("--device cuda was asked for, but PyTorch finds no GPU.")
-    return torch.device(
-        ("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name
-    )
 
 
 def is_first_rank() -> bool:

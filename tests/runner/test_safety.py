@@ -1,6 +1,5 @@
 """A build harms nothing that it did not write, and can be stopped at any moment."""
 
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,9 +9,9 @@ import filelock
 import psutil
 import pytest
 
+from peppa_data import storage
 from peppa_data.errors import PeppaError
 from peppa_data.inspection.verify import verify
-from peppa_data.runner import publish
 from tests.series import Series
 
 
@@ -35,20 +34,20 @@ def test_other_files_and_an_edited_card_outlive_rebuilds(series):
 
 
 def test_a_second_build_is_refused(built):
-    lock = filelock.FileLock(built.dataset / "work" / "build.lock")
+    lock = filelock.FileLock(built.dataset / "work" / ".peppa" / "lock")
     with lock, pytest.raises(PeppaError, match="Another build"):
         built.build()
 
 
 def test_a_reader_never_mixes_two_builds(series, monkeypatch):
     reader = series.open()
-    moves = iter([shutil.move] * 3)
+    moves = iter([storage.move] * 3)
 
     def move_then_die(*paths):
         next(moves, lambda *_: sys.exit())(*paths)
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(publish.shutil, "move", move_then_die)
+        patch.setattr(storage, "move", move_then_die)
         series.build("shard.tokens=1")
     with pytest.raises(PeppaError, match="stopped while it wrote"):
         series.open()

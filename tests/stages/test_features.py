@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -8,13 +9,15 @@ from PIL import Image
 from pydantic import ValidationError
 
 from peppa_data.errors import PeppaError
-from peppa_data.features import resnet50
+from peppa_data.features.pictures import Preparation
 from peppa_data.settings.features import FeatureSettings
 from peppa_data.stages.features import image_rows, prepare
+from tests.series import DEMO, SINGLE
+from tests.videos import ffmpeg
 
 
-def prepared(name, folder=None):
-    [feature] = prepare(FeatureSettings(names=(name,)), folder).features
+def prepared(name, folder=None, precision="float32"):
+    [feature] = prepare(FeatureSettings(names=(name,), precision=precision), folder).features
     return feature
 
 
@@ -74,6 +77,31 @@ def test_rows_match_plain_timm_whatever_else_is_in_the_batch(name, model, field)
     assert image_rows(feature, [], "cpu").shape == (0, expected.shape[1])
 
 
+@pytest.mark.parametrize(("precision", "lowest"), [("auto", 0.999), ("int8", 0.99)])
+def test_faster_precisions_stay_near_float32_even_in_a_fade(tmp_path, precision, lowest):
+    fading = "fps=1/3,fade=in:0:8,scale=-2:256"
+    ffmpeg("-i", DEMO / SINGLE, "-vf", fading, "-frames:v", 10, "-q:v", 3, tmp_path / "%02d.jpg")
+    jpegs = [path.read_bytes() for path in sorted(tmp_path.iterdir())]
+    feature = prepared("resnet50", precision=precision)
+    exact, rows = (image_rows(each, jpegs, "cpu") for each in (prepared("resnet50"), feature))
+    cosines = (exact * rows).sum(1) / np.linalg.norm(exact, axis=1) / np.linalg.norm(rows, axis=1)
+    assert (len(cosines), rows.dtype) == (10, np.float32)
+    assert cosines.min() >= lowest
+    assert precision == "auto" or not np.allclose(exact[-1], rows[-1], atol=1e-3)
+    np.testing.assert_array_equal(image_rows(feature, jpegs[-1:], "cpu"), rows[-1:])
+
+
+def test_int8_without_resnet50_is_refused():
+    with pytest.raises(PeppaError, match="int8 is for resnet50"):
+        prepared("mfcc", precision="int8")
+
+
+def test_a_node_without_the_builds_weights_file_uses_its_own(tmp_path):
+    feature = prepared("resnet50")
+    rows = image_rows(replace(feature, weights=tmp_path / "elsewhere"), [frame(0)], "cpu")
+    np.testing.assert_array_equal(rows, image_rows(feature, [frame(0)], "cpu"))
+
+
 @pytest.mark.slow
 def test_vgg19_from_a_folder_matches_plain_timm(tmp_path):
     import timm
@@ -89,8 +117,8 @@ def test_vgg19_from_a_folder_matches_plain_timm(tmp_path):
 
 
 def test_identical_frames_are_computed_once(monkeypatch):
-    seen, decode = [], resnet50.Preparation()
-    monkeypatch.setattr(resnet50, "Preparation", lambda: lambda j: seen.append(j) or decode(j))
+    seen, decode = [], Preparation.__call__
+    monkeypatch.setattr(Preparation, "__call__", lambda p, j: seen.append(j) or decode(p, j))
     rows = image_rows(prepared("resnet50"), map(frame, (0, 1, 0, 0, 1)), "cpu")
     assert seen == [frame(0), frame(1)]
     np.testing.assert_array_equal(rows, rows[[0, 1, 0, 0, 1]])

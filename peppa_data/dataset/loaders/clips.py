@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from peppa_data.dataset.loaders.loader import Loader, Options
-from peppa_data.dataset.loaders.stored import DatasetLike, open_fields, opened, pad
+from peppa_data.dataset.loaders.stored import DatasetLike, opened, pad
 from peppa_data.dataset.reader import Dataset
 from peppa_data.dataset.rows import Kind, Split, check_choice
 from peppa_data.errors import PeppaError
@@ -152,7 +152,7 @@ class ClipReader:
         columns = (clips[name].tolist() for name in ("segment", "start", "video_start"))
         for key, start, video_start, shape in zip(*columns, self.shapes(clips), strict=True):
             zero, (frames, samples) = self._starts[key], shape.tolist()
-            with open_fields(self._dataset, key, ("flac", "mp4")) as (flac, mp4):
+            with self._dataset.open_fields(key, ("flac", "mp4")) as (flac, mp4):
                 sounds.append(_read_sound(flac, start - zero, samples))
                 first = math.floor((video_start - zero + _ROUNDING) * self.fps)
                 videos.append(read_frames(mp4, max(0, first), frames, self.fps))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from peppa_data.dataset.loaders.loader import Loader, Options
-from peppa_data.dataset.loaders.stored import DatasetLike, open_fields, opened, pad
+from peppa_data.dataset.loaders.stored import DatasetLike, opened, pad
 from peppa_data.dataset.reader import Dataset
 from peppa_data.dataset.rows import Split, check_choice
 from peppa_data.errors import PeppaError
@@ -148,5 +148,5 @@ class _TokenReader:
     def _values(self, segment: str) -> list[NDArray[np.float32]]:
         if not self._features:
             return []
-        with open_fields(self._dataset, segment, [f"{n}.npy" for n in self._features]) as files:
+        with self._dataset.open_fields(segment, [f"{n}.npy" for n in self._features]) as files:
             return [np.load(io.BytesIO(file.read()), allow_pickle=False) for file in files]

@@ -12,19 +12,19 @@ from peppa_data.corrections.file import CORRECTIONS
 from peppa_data.dataset.manifest import MANIFEST
 from peppa_data.errors import PeppaError, SourceError
 from peppa_data.records import Problem
-from peppa_data.runner.cache import Input, step
+from peppa_data.runner.cache import Input
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.scan import inputs
 from peppa_data.settings.normalize import NormalizeSettings
+from peppa_data.storage import Place
 
 
-@step("annotations", "text", "stages.normalize", "settings.files")
 def annotations(_: Path, file: Input, name: str, settings: NormalizeSettings) -> Annotated:
     with file.path.open("rb") as opened:
         return read_annotation(opened.read(MAX_BYTES + 1), name, settings)
 
 
-def find_files(path: Path, dataset: Path) -> dict[str, Path]:
+def find_files(path: Path, dataset: Place) -> dict[str, Path]:
     """The annotation files by name. Datasets and hidden files inside a folder are passed over."""
     if not path.exists():
         raise PeppaError(f"There is no file or folder {path}.")

@@ -1,75 +1,141 @@
-"""Computes each feature on its own, so that adding one redoes no other."""
+"""Computes each feature on its own, so that adding one redoes no other.
 
+An episode's rows come in blocks, and in the order of its tokens' middles.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from peppa_data.runner.cache import Input, Result, Unkeyed, step
+from peppa_data.features.extractor import Rows
+from peppa_data.media.audio import to_audio
+from peppa_data.records import SAMPLE_RATE, Audio, Seconds, Span, Times
+from peppa_data.runner.cache import Result, Unkeyed
 from peppa_data.runner.state import State
-from peppa_data.runner.steps.audio import load_audio, save_pcm
+from peppa_data.runner.steps.audio import load_pcm, save_pcm
 from peppa_data.runner.steps.frames import JPEGS
-from peppa_data.runner.steps.split import spans
 from peppa_data.stages import features as stage
-from peppa_data.stages.frames import MID, Frames
+from peppa_data.stages.frames import Frames, middles
 
-_BLOCK = 128
-"""Tokens to a job, so that one long file still keeps every core busy."""
+_EXCERPT: Seconds = 120.0
+"""Sound is worked on in excerpts, so that memory is the same for any length of file."""
+_CONTEXT: Seconds = 3.0
+_GRID = 4
+"""Seconds. An excerpt that starts on a multiple has its spectra where the whole file has them."""
 
-_CODE = ("stages.features", "features")
-
-
-@step(*_CODE)
-def speech_removal(folder: Path, sound: Input, words: NDArray[np.float64]) -> None:
-    background = stage.remove_speech(load_audio(sound), spans(words))
-    save_pcm(folder, np.clip(np.rint(background * 32768), -32768, 32767).astype(np.int16))
+Key = tuple[str, str, int]
+"""A source, an episode and a block."""
 
 
-@step(*_CODE)
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    sound: Result[int]
+    start: int
+    end: Seconds
+
+    def load(self) -> Audio:
+        stop = round(self.end * SAMPLE_RATE)
+        return to_audio(load_pcm(self.sound, self.start * SAMPLE_RATE, stop))
+
+
+def speech_removal(folder: Path, excerpt: Excerpt, words: Times) -> int:
+    background = stage.remove_speech(excerpt.load(), _spans(words))
+    return save_pcm(folder, np.clip(np.rint(background * 32768), -32768, 32767).astype(np.int16))
+
+
 def image_features(
-    _: Path, feature: stage.Feature, frames: Result[Frames], first: int, device: Unkeyed[str]
-) -> NDArray[np.float32]:
-    stored = frames.load()
-    tokens = range(first, min(first + _BLOCK, len(stored.places)))
-    with (frames.path / JPEGS).open("rb") as file:
-        return stage.image_rows(feature, (stored.jpeg(file, t, MID) for t in tokens), device.value)
+    _: Path, feature: stage.Feature, frames: Result[Frames], moments: Times, device: Unkeyed[str]
+) -> Rows:
+    jpegs = map(partial(frames.load().jpeg, frames.read(JPEGS)), moments)
+    return stage.image_rows(feature, jpegs, device.value)
 
 
-@step(*_CODE)
 def audio_features(
-    _: Path, feature: stage.Feature, sound: Input, tokens: NDArray[np.float64], device: Unkeyed[str]
-) -> NDArray[np.float32]:
-    return stage.audio_rows(feature, load_audio(sound), spans(tokens), device.value)
+    _: Path, feature: stage.Feature, excerpt: Excerpt, tokens: Times, device: Unkeyed[str]
+) -> Rows:
+    return stage.audio_rows(feature, excerpt.load(), _spans(tokens), device.value)
+
+
+def _spans(times: Times) -> list[Span]:
+    return [Span(start, end) for start, end in times.tolist()]
 
 
 def removes_speech(state: State) -> bool:
-    features = state.extractors.features if state.extractors else ()
-    return state.settings.features.remove_speech and any(f.reads == "audio" for f in features)
+    return state.settings.features.remove_speech and bool(_features(state, "audio"))
+
+
+def start(state: State) -> None:
+    """Speech removal needs no frames, and an image feature needs only its own piece of them."""
+    if removes_speech(state):
+        state.run.start(speech_removal, {k: (e, words) for k, e, _, words in _excerpts(state)})
+
+    def start_images(frames: Result[Frames], moments: Times) -> None:
+        for feature in _features(state, "image"):
+            state.run.start(image_features, **_calls(state, feature, {"": (frames, moments)}))
+
+    state.on_frames = start_images
 
 
 def run(state: State) -> None:
-    assert state.extractors is not None
-    sounds, device = state.audio, Unkeyed(state.device)
+    excerpts = list(_excerpts(state)) if _features(state, "audio") else []
+    sounds = {key: (excerpt, tokens) for key, excerpt, tokens, _ in excerpts}
     if removes_speech(state):
-        sounds = state.run.each(
-            speech_removal, {p: (sounds[p], state.words[p]) for p in state.frames}
-        )
-    for feature in state.extractors.features:
-        images = feature.reads == "image"
-        calls: dict[tuple[str, int], tuple[object, ...]] = {}
-        for path in (path for path in state.frames if path not in state.run.failed):
-            if images:
-                for first in range(0, len(state.tokens[path]), _BLOCK):
-                    calls[path, first] = feature, state.frames[path], first, device
-            else:
-                calls[path, 0] = feature, sounds[path], state.tokens[path], device
-        results, errors = state.run.attempt(
-            image_features if images else audio_features,
-            calls,
-            shelf=feature.field,
-            alone=images and state.device != "cpu",
-        )
-        for (path, _), result in results.items():
-            state.features.setdefault(path, {}).setdefault(feature.field, []).append(result)
-        for (path, _), error in errors.items():
-            state.run.fail(path, error)
+        calls = {key: (excerpt, words) for key, excerpt, _, words in excerpts}
+        quiet = _kept(state, state.run.attempt(speech_removal, calls))
+        sounds = {
+            key: (Excerpt(quiet[key], 0, excerpt.end - excerpt.start), tokens)
+            for key, (excerpt, tokens) in sounds.items()
+            if key[0] not in state.run.failed
+        }
+    pictures = {
+        (built.row.source, name, number): piece
+        for built in state.episodes
+        if (name := built.row.episode) in state.frames
+        for number, piece in enumerate(zip(state.frames[name], state.middles[name], strict=True))
+    }
+    steps: dict[str, Any] = {"image": (image_features, pictures), "audio": (audio_features, sounds)}
+    work = [
+        (feature, steps[feature.reads][0], _calls(state, feature, steps[feature.reads][1]))
+        for feature in _features(state, "image", "audio")
+    ]
+    for _, step, given in work:
+        state.run.start(step, **given)
+    for feature, step, given in work:
+        for (_, name, _), rows in _kept(state, state.run.attempt(step, **given)).items():
+            state.features.setdefault(name, {}).setdefault(feature.field, []).append(rows)
+
+
+def _features(state: State, *reads: str) -> list[stage.Feature]:
+    features = state.extractors.features if state.extractors else ()
+    return [feature for feature in features if feature.reads in reads]
+
+
+def _calls(state: State, feature: stage.Feature, inputs: dict[Any, Any]) -> dict[str, Any]:
+    device = state.run.executor.device if feature.uses_gpu else "cpu"
+    calls = {key: (feature, *own, Unkeyed(device)) for key, own in inputs.items()}
+    return {"calls": calls, "shelf": feature.field, "gpu": device != "cpu"}
+
+
+def _kept(state: State, outcome: tuple[dict[Key, Any], dict[Key, Any]]) -> dict[Key, Any]:
+    results, errors = outcome
+    for (source, *_), error in errors.items():
+        state.run.fail(source, error)
+    return results
+
+
+def _excerpts(state: State) -> Iterator[tuple[Key, Excerpt, Times, Times]]:
+    """Each excerpt, with its own tokens and all the words in it, on its own clock."""
+    for built in state.episodes:
+        source, words = built.row.source, built.words
+        ordered = built.tokens[middles(built.tokens).argsort(kind="stable")]
+        edges = np.flatnonzero(np.diff(middles(ordered) // _EXCERPT)) + 1
+        for number, tokens in enumerate(np.split(ordered, edges) if len(ordered) else ()):
+            start = max(0, int((tokens.min() - _CONTEXT) // _GRID) * _GRID)
+            end = float(tokens.max()) + _CONTEXT
+            heard = words[(words[:, 1] > start) & (words[:, 0] < end)]
+            excerpt = Excerpt(state.audio[source], start, end)
+            yield (source, built.row.episode, number), excerpt, tokens - start, heard - start

@@ -1,5 +1,6 @@
 """Reads every subtitle file and track that a source might use."""
 
+import errno
 import hashlib
 from collections.abc import Sequence
 from functools import cache
@@ -9,13 +10,13 @@ from peppa_data.corrections.cues import Corrected, correct_script
 from peppa_data.corrections.file import CueCorrection
 from peppa_data.errors import SourceError
 from peppa_data.records import Problem
-from peppa_data.runner.cache import Input, Result, step
+from peppa_data.runner.cache import Input, Result
 from peppa_data.runner.state import State
 from peppa_data.settings.normalize import NormalizeSettings
+from peppa_data.storage import Place, Remote
 from peppa_data.text.subtitles import MAX_BYTES, read_subtitles
 
 
-@step("text", "stages.normalize", "corrections.cues", "corrections.file")
 def normalize(
     _: Path,
     file: Input | bytes,
@@ -28,8 +29,10 @@ def normalize(
     return correct_script(read_subtitles(data, name, fps), name, settings, corrections)
 
 
-def subtitle_bytes(path: Path) -> bytes:
+def subtitle_bytes(path: Place) -> bytes:
     """Enough of a file to read it, or to see that it is past the limit."""
+    if isinstance(path, Path) and path.is_fifo():  # opening it would wait for ever
+        raise OSError(errno.EINVAL, "It is a pipe, not a file", str(path))
     with path.open("rb") as file:
         return file.read(MAX_BYTES + 1)
 
@@ -47,6 +50,8 @@ def own_scripts(state: State, path: str) -> tuple[str, ...]:
 def run(state: State) -> None:
     @cache
     def file(name: str) -> Input:
+        if isinstance(state.root, Remote) and state.files:
+            return Input(state.root / name, state.files[name])
         try:
             digest = hashlib.sha256(subtitle_bytes(state.root / name)).hexdigest()
         except OSError:
@@ -66,7 +71,7 @@ def run(state: State) -> None:
             calls[path, name] = data, name, media.fps, state.settings.normalize, cues
     results, errors = state.run.attempt(normalize, calls)
 
-    loaded: dict[Path, Corrected] = {}
+    loaded: dict[Place, Corrected] = {}
 
     def load(result: Result[Corrected]) -> Corrected:
         if result.path not in loaded:  # many DVD titles share their candidates

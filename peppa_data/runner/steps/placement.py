@@ -13,7 +13,7 @@ from peppa_data.corrections.cuts import is_excluded
 from peppa_data.corrections.file import CORRECTIONS, same_name
 from peppa_data.errors import SourceError
 from peppa_data.records import Problem, Seconds, Story
-from peppa_data.runner.cache import Input, step
+from peppa_data.runner.cache import Result
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.audio import audio, load_audio
 from peppa_data.settings.sync import SyncSettings
@@ -24,8 +24,7 @@ _ROOM = 0.8
 """A video has room for an episode if it has this share of its length free; copies run 4% fast."""
 
 
-@step("annotations.fitting", "annotations.moving", "stages.sync", "stages.align", "speech")
-def placement(_: Path, sound: Input, story: Story, settings: SyncSettings) -> Placed | str:
+def placement(_: Path, sound: Result[int], story: Story, settings: SyncSettings) -> Placed | str:
     """A refusal is a result too, or every rerun would try it again."""
     try:
         return place(load_audio(sound), story, settings)

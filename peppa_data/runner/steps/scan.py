@@ -1,35 +1,37 @@
 """Finds the sources and looks inside them."""
 
+import errno
 import os
-from collections.abc import Iterator, Mapping
+import stat
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from peppa_data.corrections.cuts import is_excluded, unmatched
 from peppa_data.corrections.file import CORRECTIONS, same_name
+from peppa_data.dataset.manifest import MANIFEST
 from peppa_data.errors import PeppaError, SourceError
-from peppa_data.files import sha256
 from peppa_data.media.probe import Media, probe
 from peppa_data.records import Problem
-from peppa_data.runner.cache import Input, step
+from peppa_data.runner.cache import Input
+from peppa_data.runner.publish import WORK
 from peppa_data.runner.state import State
 from peppa_data.settings.tracks import TrackSettings
 from peppa_data.stages.scan import scan
+from peppa_data.storage import Place, Remote, objects, reading, sha256
 
 
-@step()
-def checksums(_: Path, path: Path, stamp: tuple[int, ...]) -> str:
+def checksums(_: Path, path: Path, stamp: str) -> str:
     """`stamp` is only there for the key: a file is read again when it may have changed."""
     return sha256(path)
 
 
-@step("media.probe", "media.container")
 def tracks(_: Path, video: Input, settings: TrackSettings) -> Media:
     return probe(video.path, settings.audio, settings.subtitles)
 
 
 def run(state: State) -> None:
-    only = None if state.source.is_dir() else state.source.name
-    scanned = scan(sorted(_files(state, deep=only is None)), state.settings.scan, only)
+    only = None if state.root == state.source else state.source.name
+    scanned = scan(list(source_files(state)), state.settings.scan, only)
     if not scanned.sources:
         raise PeppaError(f"There is no video in {state.source}.")
     names = {same_name(source.path) for source in scanned.sources}
@@ -54,36 +56,75 @@ def run(state: State) -> None:
     state.run.report(p for p in scanned.problems if not (p in partial and p.source in embedded))
 
 
-def inputs(state: State, paths: Mapping[str, Path]) -> dict[str, Input]:
+def inputs(state: State, paths: Mapping[str, Place]) -> dict[str, Input]:
     """Know files by their content, so that moving or renaming one redoes nothing."""
-    calls = {}
+    known, calls = {}, {}
     for name, path in paths.items():
         try:
-            stat = path.stat()
+            if isinstance(path, Remote):  # the server keeps a checksum
+                known[name] = Input(path, source_files(state)[name])
+            else:
+                calls[name] = path, _stamp(path)
         except OSError as error:
             state.run.fail(name, SourceError("unreadable", f"Cannot read it: {error.strerror}."))
-        else:
-            calls[name] = path, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
     results = state.run.each(checksums, calls)
-    return {name: Input(paths[name], result.digest) for name, result in results.items()}
+    return known | {name: Input(paths[name], result.digest) for name, result in results.items()}
 
 
-def _files(state: State, deep: bool) -> Iterator[str]:
+def source_files(state: State) -> dict[str, str]:
+    """The files under SOURCE, less the dataset's own, each with a stamp. They are listed once."""
+    if state.files is None:
+        deep, dataset = state.root == state.source, state.publisher.dataset.resolve()
+        if isinstance(state.root, Remote):
+            with reading():
+                stamps = objects(state.root, deep)
+            files = {n: str(s) for n, s in stamps.items() if deep or _is_beside(n.split("/")[:-1])}
+        else:
+            files = {name: _any_stamp(state.root / name) for name in _walk(state, state.root, deep)}
+        root = state.root.resolve()
+        own = {str(dataset / name) for name in (MANIFEST, *state.publisher.owned)}
+        state.files = {
+            name: files[name]
+            for name in sorted(files)
+            if (path := str(root / name)) not in own and not path.startswith(f"{dataset}/{WORK}/")
+        }
+    return state.files
+
+
+def _stamp(path: Path) -> str:
+    found = path.stat()
+    if not stat.S_ISREG(found.st_mode):  # opening a pipe would wait for ever
+        raise OSError(errno.EINVAL, "It is a pipe or a device, not a file")
+    return f"{found.st_ino} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+
+
+def _any_stamp(path: Path) -> str:
+    try:
+        return _stamp(path)
+    except OSError as error:
+        return str(error)
+
+
+def _is_beside(folders: Sequence[str]) -> bool:
+    """Beside a single video, only a folder such as `Subs` is worth a look."""
+    return all(folder.lower().startswith("sub") for folder in folders)
+
+
+def _walk(state: State, root: Path, deep: bool) -> Iterator[str]:
     def unreadable(error: OSError) -> None:
-        name = _printable(os.path.relpath(error.filename, state.root))
+        name = _printable(os.path.relpath(error.filename, root))
         state.run.fail(name, SourceError("unreadable", f"Cannot list it: {error.strerror}."))
 
     seen = {state.run.cache.folder.resolve()}
-    for folder, subfolders, names in os.walk(state.root, onerror=unreadable, followlinks=True):
+    for folder, subfolders, names in os.walk(root, onerror=unreadable, followlinks=True):
         real = Path(folder).resolve()
         if real in seen:  # a link back to a folder above, or the dataset's own cache
             subfolders.clear()
             continue
         seen.add(real)
-        # Beside a single video, only a folder such as `Subs` is worth a look.
-        subfolders[:] = sorted(s for s in subfolders if deep or s.lower().startswith("sub"))
+        subfolders[:] = sorted(s for s in subfolders if deep or _is_beside([s]))
         for name in names:
-            path = Path(folder, name).relative_to(state.root).as_posix()
+            path = Path(folder, name).relative_to(root).as_posix()
             if path == _printable(path):
                 yield path
             elif deep:

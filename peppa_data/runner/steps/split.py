@@ -1,15 +1,13 @@
 """Names the episodes and cuts them into segments."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from peppa_data.dataset.rows import EpisodeRow, Kind, SegmentRow, Split, TokenRow
-from peppa_data.records import Cut, Episode, Problem, Seconds, Span, Story
-from peppa_data.runner.cache import step
+from peppa_data.records import Cut, Episode, Problem, Seconds, Story, Times
 from peppa_data.runner.state import Built, State
 from peppa_data.settings.split import SplitSettings
 from peppa_data.stages import split as stage
@@ -20,7 +18,6 @@ Named = tuple[str, Story, Episode]
 """A source, one of its stories, and who that is."""
 
 
-@step("stages.split", "dataset.rows")
 def split(
     _: Path,
     episode: str,
@@ -64,21 +61,14 @@ def split_episodes(state: State, named: Sequence[Named], settings: SplitSettings
             )
             state.run.report([Problem("no_split", detail)], path)
 
-    spoken: dict[str, list[TokenRow]] = defaultdict(list)
     for name, result in state.run.all(split, calls).items():
-        own, tokens = result.load(), spoken[rows[name].source]
-        place = slice(len(tokens), len(tokens) + len(own.tokens))
-        tokens += own.tokens
-        state.split.append(Built(rows[name], result, _shares(own), place, _times(own.segments)))
-    state.tokens = {path: _times(tokens) for path, tokens in spoken.items()}
-    state.words = {p: _times(t for t in tokens if t.kind == "word") for p, tokens in spoken.items()}
+        own = result.load()
+        words = (token for token in own.tokens if token.kind == "word")
+        times = _times(own.tokens), _times(words), _times(own.segments)
+        state.split.append(Built(rows[name], result, _shares(own), *times))
 
 
-def spans(times: NDArray[np.float64]) -> list[Span]:
-    return [Span(start, end) for start, end in times.tolist()]
-
-
-def _times(rows: Iterable[TokenRow | SegmentRow]) -> NDArray[np.float64]:
+def _times(rows: Iterable[TokenRow | SegmentRow]) -> Times:
     return np.array([(row.start, row.end) for row in rows], np.float64).reshape(-1, 2)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from peppa_data.corrections.cuts import unmatched
 from peppa_data.corrections.file import same_name
 from peppa_data.records import Script, Seconds, Stories
-from peppa_data.runner.cache import Input, step
+from peppa_data.runner.cache import Result
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.audio import load_audio
 from peppa_data.runner.steps.normalize import own_scripts
@@ -15,10 +15,9 @@ from peppa_data.stages import sync as stage
 from peppa_data.stages.trim import Layout
 
 
-@step("stages.sync", "speech")
 def sync(
     _: Path,
-    sound: Input,
+    sound: Result[int],
     layout: Layout,
     scripts: list[Script],
     candidates: list[Script],

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from peppa_data.dataset.manifest import File
 from peppa_data.dataset.rows import CutRow
-from peppa_data.files import sha256
 from peppa_data.records import Cue, Span, Stories, Story
-from peppa_data.runner.cache import Result, step
+from peppa_data.runner.cache import Result
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.normalize import own_scripts
 from peppa_data.runner.steps.split import name_episodes, split_episodes
@@ -16,6 +15,7 @@ from peppa_data.settings.split import SplitSettings
 from peppa_data.stages.shard.write import Written
 from peppa_data.stages.split import Rows
 from peppa_data.stages.trim import Layout
+from peppa_data.storage import sha256
 
 _FIRST_KNOWN = {
     "scan": ("episodes", "problems"),
@@ -34,7 +34,6 @@ class Table:
     rows: int
 
 
-@step("dataset.tables", "dataset.rows")
 def tables(
     folder: Path,
     names: Sequence[str],

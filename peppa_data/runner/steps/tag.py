@@ -5,7 +5,7 @@ from pathlib import Path
 from peppa_data.corrections.cues import explain_miss, flag_parts
 from peppa_data.corrections.cuts import unmatched
 from peppa_data.records import Stories
-from peppa_data.runner.cache import Input, Result, step
+from peppa_data.runner.cache import Result
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.audio import load_audio
 from peppa_data.runner.steps.sync import keep
@@ -13,12 +13,10 @@ from peppa_data.settings.tag import TagSettings
 from peppa_data.stages import tag as stage
 
 
-@step("stages.tag", "features.spectra")
-def voices(_: Path, sound: Input, stories: Stories) -> stage.Voices:
+def voices(_: Path, sound: Result[int], stories: Stories) -> stage.Voices:
     return stage.summarize(load_audio(sound), stories)
 
 
-@step("stages.tag")
 def tag(
     _: Path,
     series: dict[str, tuple[Stories, Result[stage.Voices]]],

@@ -4,26 +4,23 @@ from pathlib import Path
 
 from peppa_data.corrections.cuts import correct_layout
 from peppa_data.errors import PeppaError
-from peppa_data.files import sha256
 from peppa_data.media.audio import read_audio
-from peppa_data.runner.cache import Input, Result, step
+from peppa_data.runner.cache import Input, Result
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.audio import decode_all, load_audio
 from peppa_data.settings.trim import TrimSettings
 from peppa_data.stages import trim as stage
+from peppa_data.storage import sha256
 
 
-@step("stages.trim")
-def fingerprints(_: Path, sound: Input) -> stage.Summary:
+def fingerprints(_: Path, sound: Result[int]) -> stage.Summary:
     return stage.summarize(load_audio(sound))
 
 
-@step("stages.trim", "media.audio")
 def samples(_: Path, sample: Input) -> stage.Summary:
     return stage.summarize(read_audio(sample.path))
 
 
-@step("stages.trim")
 def trim(
     _: Path,
     summaries: dict[str, Result[stage.Summary]],

@@ -10,7 +10,7 @@ from peppa_data.records import Audio, Stories
 from peppa_data.settings.align import AlignSettings
 from peppa_data.speech import ctc
 from peppa_data.stages.align import mfa, mfa_install, timeline
-from peppa_data.weights import MissingWeightsError, resolve
+from peppa_data.weights import MissingWeightsError, at_hand, resolve
 
 _MFA_BATCH = 8  # sources; MFA takes many seconds to start, and an hour of audio is 230 MB
 
@@ -24,7 +24,7 @@ class Prepared:
     notes: tuple[str, ...] = ()
     batch: int = 1
     """How many sources one call of `align` should get."""
-    ctc_weights: str | None = None
+    ctc_weights: Path | None = None
     mfa: mfa_install.Install | None = None
 
 
@@ -37,7 +37,7 @@ def prepare(settings: AlignSettings, weights: Path | None) -> Prepared:
         revisions |= mfa_install.revisions(install)
     if settings.ctc:
         try:
-            ctc_weights = str(resolve(ctc.WEIGHTS, weights))
+            ctc_weights = resolve(ctc.WEIGHTS, weights)
             revisions[ctc.WEIGHTS.repo] = str(ctc.WEIGHTS.sha256)
         except MissingWeightsError as error:
             notes.append(
@@ -50,14 +50,13 @@ def align(
     recordings: Sequence[tuple[Audio, Stories]],
     settings: AlignSettings,
     prepared: Prepared,
-    device: str = "cpu",
 ) -> list[Stories]:
     """Return each recording's stories with every token timed, and the problems of that."""
     from peppa_data.stages.align.builtin import draft_story  # SciPy is slow to import
 
     recognize = None
     if settings.ctc and prepared.ctc_weights:
-        recognize = partial(ctc.emissions, weights=Path(prepared.ctc_weights), device=device)
+        recognize = partial(ctc.emissions, weights=at_hand(ctc.WEIGHTS, prepared.ctc_weights))
     jobs = [(audio, story) for audio, stories in recordings for story in stories.stories]
     drafts = [draft_story(audio, story, recognize) for audio, story in jobs]
     if prepared.mfa:

@@ -2,60 +2,66 @@
 
 import io
 import math
-from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import soundfile
-from numpy.typing import NDArray
 
 from peppa_data.media.audio import Pcm
 from peppa_data.media.mp4 import read_mp4, write_mp4
 from peppa_data.media.video import Picture
-from peppa_data.records import Span
+from peppa_data.records import Seconds, Span, Times
 from peppa_data.settings.shard import ShardSettings
 from peppa_data.stages.frames import TICK
+
+SmallVideo = tuple[Times, Callable[[], bytes]]
+"""One piece of what `frames` stored: its pictures' times, and a function that reads it."""
 
 
 def cut_segments(
     segments: Sequence[Span],
-    pcm: Pcm,
-    small: BinaryIO,
-    times: NDArray[np.float64],
+    sound: Callable[[int, int], Pcm],
+    small: Sequence[SmallVideo],
     settings: ShardSettings,
 ) -> Iterator[dict[str, bytes]]:
-    """The `flac` and `mp4` of segments that are in time order, from `frames`' small video.
+    """The `flac` and `mp4` of segments. `sound` gives the samples from one number up to another.
 
     Frame `n` of a segment's video is the picture on screen at `start + n / fps`.
     """
-    reel = _Reel(small)
+    player = _Player(small)
     for segment in segments:
         first = round(segment.start * settings.sample_rate)
         count = max(1, round(segment.end * settings.sample_rate) - first)
-        samples = pcm[first : first + count]
+        samples = sound(first, first + count)
         samples = np.pad(samples, ((0, count - len(samples)), (0, 0)))
         flac, mp4 = io.BytesIO(), io.BytesIO()
         soundfile.write(flac, samples, settings.sample_rate, format="FLAC", subtype="PCM_16")
 
         length = max(1, math.ceil((segment.end - segment.start - TICK) * settings.fps))
         moments = segment.start + np.arange(length) / settings.fps + TICK
-        shown = np.maximum(times.searchsorted(moments, side="right") - 1, 0)
-        write_mp4(mp4, map(reel.picture, shown), settings.fps, master=False)
+        write_mp4(mp4, map(player.picture, moments), settings.fps, master=False)
         yield {"flac": flac.getvalue(), "mp4": mp4.getvalue()}
 
 
-class _Reel:
-    """Gives a video's pictures by number, decoding each once while the numbers rise."""
+class _Player:
+    """Gives the picture on screen, decoding each once while the times rise."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-        self._number = math.inf
+    def __init__(self, pieces: Sequence[SmallVideo]) -> None:
+        self._pieces = pieces
+        self._starts = np.array([times[0] for times, _ in pieces])
+        self._piece = self._number = -1
 
-    def picture(self, number: int) -> Picture:
-        if number < self._number:  # imported segments may overlap
-            self._file.seek(0)
-            self._pictures, self._number = read_mp4(self._file), -1
+    def picture(self, time: Seconds) -> Picture:
+        piece = _last_by(self._starts, time)
+        times, read = self._pieces[piece]
+        number = _last_by(times, time)
+        if piece != self._piece or number < self._number:  # imported segments may overlap
+            self._pictures, self._piece, self._number = read_mp4(io.BytesIO(read())), piece, -1
         while self._number < number:
             self._current = next(self._pictures)
             self._number += 1
         return self._current
+
+
+def _last_by(times: Times, time: Seconds) -> int:
+    return max(int(times.searchsorted(time, side="right")) - 1, 0)

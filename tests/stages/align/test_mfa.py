@@ -106,7 +106,7 @@ def test_names_get_the_dictionarys_phones_and_sounds_get_noise(tmp_path):
 def trained(tmp_path_factory):
     """Settings for a small monophone model that the real MFA trains on the demo's lines."""
     if not (program := shutil.which("mfa")):
-        pytest.skip("`mfa` is not on PATH: add the folder that .ci/install-mfa prints")
+        pytest.skip("`mfa` is not on PATH: see docs/development.md")
     folder = tmp_path_factory.mktemp("mfa")
     (corpus := folder / "corpus/all").mkdir(parents=True)
     vocabulary = set()
