@@ -28,3 +28,11 @@ def built(tmp_path_factory):
 def series(built, tmp_path):
     """A copy of `built`, cache included, for one test to change."""
     return built.copy(tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def bucket(tmp_path_factory):
+    from tests.s3 import s3_server
+
+    with s3_server(tmp_path_factory.mktemp("s3")) as remote:
+        yield remote

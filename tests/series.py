@@ -52,7 +52,7 @@ class Series:
         return peppa_data.open(self.dataset)
 
     def correct(self, **entries):
-        (self.dataset / "corrections.yaml").write_text(json.dumps(entries))
+        (self.dataset / "corrections.yaml").write_bytes(json.dumps(entries).encode())
 
     def checksums(self):
         return {file.path: file.sha256 for file in self.open().manifest.files}
