@@ -112,8 +112,10 @@ def test_text_stays_text(tmp_path):
     own = transcript(cue(AWKWARD, 1, speaker="A>B"))
     assert tiers(tmp_path, own)["cues"][0][2] == " ".join(AWKWARD.split())
     [caption] = their_vtt.from_string(webvtt([own]))
-    assert caption.voice == "A&gt;B"
-    assert caption.text == 'Say "hi" &lt;b&gt;now&lt;/b&gt; &amp; go --&gt; café\nNOTE &amp;amp;'
+    # `voice` and `text` are unescaped from webvtt-py 1.0 on, and not before.
+    assert re.sub(r"<[\d:.]+>", "", caption.raw_text) == (
+        '<v A&gt;B>Say "hi" &lt;b&gt;now&lt;/b&gt; &amp; go --&gt; café\nNOTE &amp;amp;'
+    )
     assert len(re.findall(r"<[\d:.]+>", caption.raw_text)) == len(AWKWARD.split())
 
 
