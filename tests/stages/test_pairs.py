@@ -9,6 +9,7 @@ from peppa_data.dataset.rows import SegmentRow, TokenRow
 from peppa_data.errors import PeppaError
 from peppa_data.settings.pairs import PairSettings
 from peppa_data.stages.pairs import Line, check_tagger, mine, narration_lines
+from peppa_data.stages.pairs.slots import Slot
 from peppa_data.stages.pairs.tagging import tag
 
 
@@ -164,6 +165,18 @@ def test_the_index_finds_what_comparing_every_line_finds(seed):
     rows = mine(lines(*map(" ".join, texts)), PairSettings(min_count=1))
     assert expected
     assert [(row.episode, len(row.phrase.split())) for row in rows] == expected
+
+
+def test_a_longer_run_is_taken_where_a_shorter_one_is_too_brief():
+    given = lines("she is singing", "eating", "he is eating", seconds=0.1)
+    assert phrases(given) == [("is singing", "is eating")]
+
+
+def test_lines_with_the_same_words_are_not_all_compared(monkeypatch):
+    lasts, calls = Slot.lasts, []
+    monkeypatch.setattr(Slot, "lasts", lambda *given: calls.append(1) or lasts(*given))
+    assert len(phrases(lines(*["the cat", "the dog"] * 100), "NOUN")) == 100
+    assert len(calls) < 10 * 200
 
 
 def test_the_published_pairs_are_reproduced(reference):
