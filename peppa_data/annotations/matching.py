@@ -6,17 +6,17 @@ from dataclasses import replace
 from peppa_data.records import Episode
 from peppa_data.stages.scan import Found, Listing, identify
 from peppa_data.stages.scan.listing import Row
-from peppa_data.stages.scan.names import fold, read_path
+from peppa_data.stages.scan.names import read_path
 
 
 def listed(episode: Episode, listing: Listing | None) -> Row | None:
     """An episode's row: by title first, as in the authors' code, since lists number differently."""
-    rows = listing.rows if listing else ()
-    titled = [row for row in rows if row.title and fold(row.title) == fold(episode.title or "")]
+    if listing is None:
+        return None
+    titled, numbered = listing.titled(episode.title or ""), listing.numbered(episode.number)
     if len(titled) == 1:
         return titled[0]
-    numbered = (row for row in titled or rows if row.number == episode.number)
-    return next(numbered, None)
+    return numbered if not titled or numbered in titled else None
 
 
 def completed(episode: Episode, listing: Listing | None) -> Episode:

@@ -1,6 +1,7 @@
 """Finds what a curator should look at: narrator tags, word times and cuts that may be wrong."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -81,14 +82,22 @@ def _narrators(dataset: Dataset) -> Iterator[Doubt]:
 
 
 def _named_in_problems(dataset: Dataset) -> Iterator[tuple[tuple[str, int], str]]:
-    problems, episodes = dataset.problems, records(dataset.episodes)
+    problems, episodes = dataset.problems, _episodes_by(dataset, "source", "subtitles")
     for problem in records(problems[problems["reason"].isin(_NARRATOR_PROBLEMS)]):
         if match := _CUE_NAMED.match(problem["detail"]):
-            for episode in episodes:
-                own = problem["source"] in (episode["source"], episode["subtitles"])
-                if own and match["script"] in (None, episode["subtitles"]):
+            for episode in episodes[problem["source"]]:
+                if match["script"] in (None, episode["subtitles"]):
                     why = _NARRATOR_PROBLEMS[problem["reason"]]
                     yield (episode["episode"], int(match["place"])), why
+
+
+def _episodes_by(dataset: Dataset, *columns: str) -> defaultdict[str, list[dict[str, Any]]]:
+    """The episodes that have each file's name in one of these columns."""
+    found = defaultdict(list)
+    for episode in records(dataset.episodes):
+        for name in {episode[column] for column in columns}:
+            found[name].append(episode)
+    return found
 
 
 def _alignments(dataset: Dataset) -> Iterator[Doubt]:
@@ -126,9 +135,9 @@ def _cuts(dataset: Dataset) -> Iterator[Doubt]:
         if (length := episode["end"] - episode["start"]) > LONG_STORY * usual:
             why = f"{episode['episode']} lasts {length / usual:.1f} times as long as most episodes."
             reasons.append((episode["source"], episode["start"] + length / 2, why, 0.9))
-    problems = dataset.problems
+    problems, in_source = dataset.problems, _episodes_by(dataset, "source")
     for problem in records(problems[problems["reason"].isin(_CUT_PROBLEMS)]):
-        ends = [episode["end"] for episode in episodes if episode["source"] == problem["source"]]
+        ends = [episode["end"] for episode in in_source[problem["source"]]]
         time = max([0.0, *(end - 15 for end in ends)]) if problem["reason"] == "no_outro" else 0.0
         reasons.append((problem["source"], time, _CUT_PROBLEMS[problem["reason"]], 0.8))
 
@@ -137,7 +146,7 @@ def _cuts(dataset: Dataset) -> Iterator[Doubt]:
         by_source.setdefault(source, []).append((time, why, score))
     for source, own in by_source.items():
         time, *_ = min(own)
-        if inside := [episode for episode in episodes if episode["source"] == source]:
+        if inside := in_source[source]:
             near = min(inside, key=lambda e: max(e["start"] - time, time - e["end"]))
             why = " ".join(dict.fromkeys(why for _, why, _ in sorted(own)))
             yield Doubt("cuts", near["episode"], time, source, why, max(s for *_, s in own))

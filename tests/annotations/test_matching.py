@@ -1,5 +1,6 @@
 from peppa_data.annotations.matching import completed, named_videos
 from peppa_data.records import Episode
+from peppa_data.runner.cache import fingerprint
 from peppa_data.stages.scan import read_listing
 
 EPISODES = {
@@ -27,3 +28,11 @@ def test_the_list_fills_in_only_what_the_annotation_lacks():
     drum = completed(Episode("e002", 2, "The drum", "Own"), listing)
     assert (drum.title, drum.plot, str(drum.air_date)) == ("The drum", "Own", "2020-01-31")
     assert completed(EPISODES["ep_3.json"], listing).title == "Snow"
+
+
+def test_the_number_decides_only_among_rows_with_the_title():
+    listing = read_listing(b"number,title,plot\n1,Snow,First\n2,Snow,Second\n3,Rain,Third", "l")
+    before = fingerprint(listing)
+    plots = [completed(Episode("e", number, "Snow"), listing).plot for number in (1, 2, 3)]
+    assert plots == ["First", "Second", None]
+    assert fingerprint(listing) == before  # its indexes are no part of a cache key

@@ -1,12 +1,14 @@
 """Reads the episode list of `--episodes FILE`."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from peppa_data.errors import PeppaError
 from peppa_data.stages.scan.dates import read_dates
-from peppa_data.stages.scan.names import episode_code, read_name
+from peppa_data.stages.scan.names import episode_code, fold, read_name
 from peppa_data.stages.scan.table import is_number, read_table, whole_number
 from peppa_data.text.encoding import decode
 
@@ -25,10 +27,29 @@ class Row:
     """Season and episode, as in `s01e02`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Listing:
     name: str
     rows: tuple[Row, ...]
+
+    def titled(self, title: str) -> list[Row]:
+        """The rows with this title, however it is spelled."""
+        return self._by_title.get(fold(title), [])
+
+    def numbered(self, number: int | None) -> Row | None:
+        return self._by_number.get(number)
+
+    @cached_property
+    def _by_title(self) -> dict[str, list[Row]]:
+        rows = defaultdict(list)
+        for row in self.rows:
+            if row.title:
+                rows[fold(row.title)].append(row)
+        return rows
+
+    @cached_property
+    def _by_number(self) -> dict[int | None, Row]:
+        return {row.number: row for row in reversed(self.rows)}
 
 
 def read_listing(data: bytes, name: str) -> Listing:
