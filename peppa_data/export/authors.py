@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+import msgspec
+
 from peppa_data.annotations.writing import annotation
 from peppa_data.export.transcripts import Transcript
 
@@ -28,7 +30,8 @@ def authors_files(transcripts: Sequence[Transcript], videos: bool) -> Iterator[t
             title += f" ({episode.episode})"
         content = annotation(episode, int(number), title, transcript.cues, split_ids)
         # ASCII, because their code opens the files in the machine's own encoding.
-        yield f"episodes/ep_{number}.json", json.dumps(content, indent=1) + "\n"
+        text = msgspec.json.format(json.dumps(content), indent=1)  # `json` indents slowly
+        yield f"episodes/ep_{number}.json", text + "\n"
         # Their code puts its own folder in place of the first four characters.
         listed.append(f"{number};{_cell(title)};{_cell(f'raw/{episode.source}')}\n")
     if videos:

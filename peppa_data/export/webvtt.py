@@ -10,6 +10,8 @@ from peppa_data.annotations.writing import Spoken
 from peppa_data.export.transcripts import Transcript
 from peppa_data.records import Seconds
 
+_IN_WORD = re.compile(r"\w")
+
 
 def webvtt(transcripts: Sequence[Transcript]) -> str:
     """The episodes of one source, on its timeline."""
@@ -32,18 +34,31 @@ def _block(spoken: Spoken, next_start: Seconds) -> str:
     end = max(start + 1, _milliseconds(max([shown, *(token.end for token in tokens)])))
     # A blank line would end the cue.
     text = "\n".join(filter(None, (" ".join(line.split()) for line in cue.text.splitlines())))
+    line = text.replace("\n", " ")
     pieces, written, searched, last = [], 0, 0, start
     for _, (token, *_) in groupby(tokens, key=lambda token: token.position):
-        form = r"\s+".join(map(re.escape, token.written.split()))
-        if found := re.compile(rf"(?<!\w){form}(?!\w)").search(text, searched):
-            searched, time = found.end(), _milliseconds(token.start)
+        form = " ".join(token.written.split())
+        if (found := _find(form, line, searched)) >= 0:
+            searched, time = found + len(form), _milliseconds(token.start)
             if token.aligned and last < time < end:
-                pieces += [_escape(text[written : found.start()]), f"<{_stamp(time)}>"]
-                written, last = found.start(), time
+                pieces += [_escape(text[written:found]), f"<{_stamp(time)}>"]
+                written, last = found, time
     speaker = cue.speaker or ("Narrator" if cue.narrator else "")
     voice = f"<v {_escape(' '.join(speaker.split()))}>" if speaker.strip() else ""
     body = "".join([voice, *pieces, _escape(text[written:])])
     return f"{_stamp(start)} --> {_stamp(end)}\n{body}\n"
+
+
+def _find(form: str, line: str, start: int) -> int:
+    """As `str.find`, but not inside a word. A pattern for each form would take most of the time."""
+    while (start := line.find(form, start)) >= 0:
+        joined = _IN_WORD.match(line, start + len(form)) or (
+            start and _IN_WORD.match(line, start - 1)
+        )
+        if not joined:
+            break
+        start += 1
+    return start
 
 
 def _escape(text: str) -> str:

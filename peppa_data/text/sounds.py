@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from peppa_data.settings.normalize import SoundClass
 
@@ -31,9 +32,7 @@ class Sounds:
         ranked = list(classes.items())[::-1]
         self._names = {*classes, NOISE, MUSIC}
         self._described = [
-            (name, re.compile(rf"\b(?:{'|'.join(map(_inflected, rules.described))})\b", re.I))
-            for name, rules in ranked
-            if rules.described
+            (name, _any_of(rules.described)) for name, rules in ranked if rules.described
         ]
         self._written = [
             (name, re.compile(rf"(?<!\w)(?:{pattern})(?!'?\w)", re.IGNORECASE))
@@ -75,6 +74,11 @@ class Sounds:
             if match.start() >= position and match[0]:
                 position = match.end()
                 yield name, match.start(), position
+
+
+@cache  # an import reads each stretch of dialog as a file of its own
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(map(_inflected, patterns))})\b", re.IGNORECASE)
 
 
 def _inflected(pattern: str) -> str:

@@ -99,6 +99,13 @@ def test_subtitles_time_each_aligned_word():
     )
 
 
+def test_a_timestamp_goes_before_a_whole_word_even_across_lines():
+    own = cue("go on", 0)
+    go, on = own.tokens
+    own = replace(own, text="Ago gone go on\nand on", tokens=(go, replace(on, written="on and")))
+    assert "Ago gone <00:00:00.500>go <00:00:01.500>on\nand on" in webvtt([transcript(own)])
+
+
 def test_a_subtitle_starts_with_its_first_word_and_the_one_before_makes_way():
     cues = replace(cue("One", 0), end=5), replace(cue("Two", 3), start=5, end=6)
     captions = their_vtt.from_string(webvtt([transcript(*cues)]))
