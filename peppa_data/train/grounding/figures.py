@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from peppa_data.train.grounding.metrics import CANDIDATES, Values
-from peppa_data.train.grounding.pooled import Condition
+from peppa_data.train.grounding.pooled import MEASURES, Condition
 
 Conditions = Sequence[Condition]
 
@@ -49,18 +49,13 @@ def _by_length(figure: Figure, conditions: Conditions) -> None:
 def _ablations(figure: Figure, conditions: Conditions) -> None:
     """A box for each run, so that a seed that failed to learn shows."""
     figure.set_size_inches(13, 2 + 0.5 * sum(0.6 + len(c.runs) / 3 for c in conditions))
-    measures = [
-        ("recall@10, fixed", "recall/fixed/10", 0.1),
-        ("recall@10, jitter", "recall/jitter/10", 0.1),
-        ("triplet accuracy", "triplets/all", 0.5),
-    ]
     panels = zip(
         figure.subplots(2, 3, sharey=True).flat,
-        product(("dialog", "narration"), measures),
+        product(("dialog", "narration"), MEASURES.items()),
         strict=True,
     )
-    for axes, (kind, (title, path, chance)) in panels:
-        axes.set_title(f"Validation {kind}: {title}")
+    for axes, (kind, (title, (path, chance))) in panels:
+        axes.set_title(f"Validation {kind}: {title.lower()}")
         _boxes(axes, {c.name: c.each(f"{kind}/val/{path}") for c in conditions}, chance)
 
 

@@ -23,10 +23,9 @@ def recalls(audio: ArrayLike, video: ArrayLike, seed: int = 0) -> Values:
     audio, video = _unit(audio), _unit(video)
     rng = np.random.default_rng(seed)
     draws = np.empty((RESAMPLES, TOP))
-    similarity = audio @ video.T
     for draw in draws:
         chosen = rng.choice(len(audio), CANDIDATES, replace=False)
-        among = similarity[np.ix_(chosen, chosen)]
+        among = audio[chosen] @ video[chosen].T
         lead = among - among.diagonal()[:, None]
         ahead, level = (lead > TIE).sum(1), (np.abs(lead) <= TIE).sum(1)
         draw[:] = ((np.arange(1, TOP + 1)[:, None] - ahead) / level).clip(0, 1).mean(1)
@@ -45,13 +44,13 @@ def triplets(
 
     A resample pairs off the clips of each length at random, and one of each pair is the anchor.
     """
-    lengths = np.asarray(lengths)
-    similarity = _unit(audio) @ _unit(video).T
+    audio, video, lengths = _unit(audio), _unit(video), np.asarray(lengths)
     rng = np.random.default_rng(seed)
     outcomes, triplet_lengths = [np.empty((RESAMPLES, 0))], []
     for length in np.unique(lengths):
         same = np.flatnonzero(lengths == length)
-        shuffled = rng.permuted(np.tile(same, (RESAMPLES, 1)), axis=1)
+        similarity = audio[same] @ video[same].T
+        shuffled = rng.permuted(np.tile(np.arange(len(same)), (RESAMPLES, 1)), axis=1)
         count = len(same) // 2
         anchors, others = shuffled[:, :count], shuffled[:, count : 2 * count]
         outcomes.append(_credit(similarity[anchors, anchors] - similarity[anchors, others]))

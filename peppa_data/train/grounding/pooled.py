@@ -13,6 +13,13 @@ from peppa_data.train.grounding.settings import Settings
 from peppa_data.train.run import Run
 from peppa_data.train.tables import conditions
 
+MEASURES = {
+    "Recall@10, fixed": ("recall/fixed/10", 0.1),
+    "Recall@10, jitter": ("recall/jitter/10", 0.1),
+    "Triplet accuracy": ("triplets/all", 0.5),
+}
+"""The scores that conditions are compared by, each with its path and its chance level."""
+
 
 @dataclass(frozen=True, slots=True)
 class Condition:

@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from peppa_data.train.grounding.pooled import Condition, pool
+from peppa_data.train.grounding.pooled import MEASURES, Condition, pool
 from peppa_data.train.run import Run
 from peppa_data.train.tables import markdown_table
 
-_MEASURES = {
-    "Recall@10, fixed": ("recall/fixed/10", 0.1),
-    "Recall@10, jitter": ("recall/jitter/10", 0.1),
-    "Triplet accuracy": ("triplets/all", 0.5),
-}
 _PAIRS = {
     "All": ("all", 0.5),
     "Nouns": ("by_pos/NOUN", 0.5),
@@ -21,9 +16,9 @@ _PAIRS = {
     "r with length, words": ("length_correlation/words", 0.0),
 }
 _TABLES = {
-    "Test narration": ("narration/test", _MEASURES),
-    "Validation narration": ("narration/val", _MEASURES),
-    "Validation dialog": ("dialog/val", _MEASURES),
+    "Test narration": ("narration/test", MEASURES),
+    "Validation narration": ("narration/val", MEASURES),
+    "Validation dialog": ("dialog/val", MEASURES),
     "Minimal pairs, test narration": ("narration/test/minimal_pairs", _PAIRS),
     "Minimal pairs, validation narration": ("narration/val/minimal_pairs", _PAIRS),
 }

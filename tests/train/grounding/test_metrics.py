@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +49,17 @@ def test_knowing_only_the_length_does_not_help_on_triplets():
     outcomes, of = metrics.triplets(EYE[lengths], EYE[lengths], lengths)
     assert (outcomes == 0.5).all()
     assert np.bincount(of).tolist() == [6, 5, 5, 5] and metrics.triplet_count(lengths) == 21
+
+
+def test_recall_does_not_compare_every_clip_with_every_other():
+    embeddings = np.random.default_rng(0).normal(size=(3000, 4))
+    tracemalloc.start()
+    try:
+        metrics.recalls(embeddings, embeddings)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < len(embeddings) ** 2
 
 
 def test_triplets_are_scored_by_length():
