@@ -9,8 +9,7 @@ import peppa_data
 from peppa_data.cli.build import build_options, make_options, next_command, output_option, summarize
 from peppa_data.cli.inspect import stats
 from peppa_data.cli.output import count, say
-
-DEMO = Path(__file__).parents[1] / "synth" / "demo"
+from peppa_data.synth import DEMO
 
 
 @click.command()

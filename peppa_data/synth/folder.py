@@ -1,6 +1,5 @@
 """Put a series into a folder without harming what else is there."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from peppa_data.errors import PeppaError
+from peppa_data.files import sha256
 
 LEDGER = ".synth.json"
 """The SHA-256 of each file that the last run wrote, by its path in the folder."""
@@ -29,7 +29,7 @@ def check(folder: Path, names: Iterable[str]) -> list[Path]:
     for name in present:
         path = folder / name
         inside = path.resolve().is_relative_to(folder.resolve())
-        if not (inside and path.is_file() and written.get(name) == _digest(path)):
+        if not (inside and path.is_file() and written.get(name) == sha256(path)):
             raise PeppaError(
                 f"{path} is in the way: peppa synth did not write it, or it has been changed "
                 "since. Move it, or choose another folder."
@@ -47,13 +47,9 @@ def staged(folder: Path, names: list[str]) -> Iterator[dict[str, Path]]:
         paths = {name: Path(temporary, str(index)) for index, name in enumerate(names)}
         yield paths
         ledger = Path(temporary, LEDGER)
-        ledger.write_bytes(msgspec.json.encode({name: _digest(paths[name]) for name in names}))
+        ledger.write_bytes(msgspec.json.encode({name: sha256(paths[name]) for name in names}))
         for path in check(folder, names):
             path.unlink()
         ledger.replace(folder / LEDGER)
         for name, path in paths.items():
             path.replace(folder / name)
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,6 +1,7 @@
 """Generate a series: videos, subtitles, an episode list and the ground truth."""
 
 import csv
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from itertools import accumulate, chain
@@ -27,7 +28,7 @@ MAX_EPISODES = 99 * SEASON
 
 
 def generate(
-    folder: Path,
+    folder: str | os.PathLike[str],
     episodes: int,
     seed: int = 0,
     *,
@@ -46,7 +47,7 @@ def generate(
     if jobs < 1:
         raise PeppaError(f"The number of jobs must be at least 1, not {jobs}.")
     screenplays = [write_screenplay(seed, number) for number in range(1, episodes + 1)]
-    publish(folder, plan_releases(screenplays, raw=raw), jobs, progress)
+    publish(Path(folder), plan_releases(screenplays, raw=raw), jobs, progress)
 
 
 def publish(

@@ -3,6 +3,7 @@ import json
 import sys
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -97,10 +98,11 @@ def test_someone_elses_episode_list_is_kept(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_a_file_given_as_the_folder_is_named(tmp_path):
+@pytest.mark.parametrize("form", [Path, str])
+def test_a_file_given_as_the_folder_is_named(tmp_path, form):
     (tmp_path / "show").write_text("mine")
     with pytest.raises(PeppaError, match="show is a file"):
-        generate(tmp_path / "show", 1)
+        generate(form(tmp_path / "show"), 1)
 
 
 def test_without_piper_the_remedy_comes_before_any_work(tmp_path, monkeypatch):
