@@ -1,4 +1,4 @@
-"""A text-only dataset of any size in the real format, with doubts of every kind."""
+"""A dataset of any size in the real format, with doubts of every kind. By default it is text."""
 
 from collections import defaultdict
 from itertools import product
@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from peppa_data.dataset.manifest import FORMAT_VERSION, MANIFEST, Manifest, encode_manifest
-from peppa_data.dataset.rows import TABLES, CutRow, EpisodeRow, ProblemRow
+from peppa_data.dataset.rows import TABLES, CutRow, EpisodeRow, PairRow, ProblemRow
 from peppa_data.records import Cue, Story, Token
 from peppa_data.settings.shard import ShardSettings
 from peppa_data.stages.shard.samples import EpisodeMedia, samples
@@ -50,15 +50,20 @@ def random_cues(rng, tokens):
     return cues
 
 
-def random_dataset(folder, episodes, tokens):
+def random_dataset(folder, episodes, tokens, media=None):
     rng = np.random.default_rng(0)
     sizes = rng.multinomial(tokens, rng.dirichlet(np.full(episodes, 80))).tolist()
     bare = [ProblemRow(f"e{n:03}.mkv", "trim", "no_intro", "None.") for n in range(7, episodes, 50)]
-    return write_dataset(folder, [random_cues(rng, size) for size in sizes], problems=bare)
+    stories = [random_cues(rng, size) for size in sizes]
+    return write_dataset(folder, stories, problems=bare, media=media)
 
 
-def write_dataset(folder, episodes, *, problems=(), intros=None, sources=None):
-    """Episode N is `eNNN`, alone in `eNNN.mkv`, unless `sources` names its file."""
+def write_dataset(folder, episodes, *, problems=(), intros=None, sources=None, media=None):
+    """Episode N is `eNNN`, alone in `eNNN.mkv`, unless `sources` names its file.
+
+    Every episode's samples take their sound, video and features from the one `media`. With it,
+    every two narrated tokens are a minimal pair.
+    """
     tables, built, shares = defaultdict(list), {}, {}
     tables["problems"] = list(problems)
     for number, cues in enumerate(episodes):
@@ -80,11 +85,14 @@ def write_dataset(folder, episodes, *, problems=(), intros=None, sources=None):
         ]
         for table in "cues", "tokens", "segments", "clips":
             tables[table] += getattr(rows, table)
+    if media:
+        tables["pairs"] = list(_pairs(tables["tokens"]))
     shards = []
     for planned in plan(shares, ShardSettings()):
         (folder / planned.path).parent.mkdir(parents=True, exist_ok=True)
         own = (built[name] for name in planned.episodes)
-        content = (s for r in own for s in samples(r, EpisodeMedia(), planned.view, planned.kind))
+        held = media or EpisodeMedia()
+        content = (s for r in own for s in samples(r, held, planned.view, planned.kind))
         with (folder / planned.path).open("wb") as file:
             written = write(file, planned, content)
         shards.append(written.shard)
@@ -93,7 +101,21 @@ def write_dataset(folder, episodes, *, problems=(), intros=None, sources=None):
     files = {name: _table(folder, name, tables[name]) for name in TABLES}
     stages = dict.fromkeys(STAGES, "")
     manifest = Manifest(
-        FORMAT_VERSION, "0", "generated", {}, stages, tables=files, shards=tuple(shards)
+        FORMAT_VERSION,
+        "0",
+        "generated",
+        {"shard": ShardSettings().model_dump()} if media else {},
+        stages,
+        features=tuple(media.features) if media else (),
+        tables=files,
+        shards=tuple(shards),
     )
     (folder / MANIFEST).write_bytes(encode_manifest(manifest))
     return folder
+
+
+def _pairs(tokens):
+    told = [token for token in tokens if token.narrator]
+    for n, one in enumerate(told[: len(told) // 2 * 2]):
+        place = one.text, one.episode, one.segment, one.start, one.end
+        yield PairRow(n, n ^ 1, "val", "NOUN", one.text, told[n ^ 1].text, *place)
