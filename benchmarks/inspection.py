@@ -1,14 +1,11 @@
-"""Times `inspect` and the review page on a generated dataset of the real show's size.
+"""Times the review page on a generated dataset of the real show's size.
 
-    python -m benchmarks.inspection [--folder FOLDER] [--only commands|page|playback]
+    python -m benchmarks.inspection [--folder FOLDER] [--only page|playback]
 
 It needs `chromium` for the page, and `ffmpeg` for playback.
 """
 
 import argparse
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -47,25 +44,9 @@ def timed(action: Callable[[], object], cpu: Callable[[], float]) -> tuple[float
     return time.perf_counter() - start, cpu() - before
 
 
-def finished_children() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 def server_and_browser() -> float:
     own = psutil.Process().children(recursive=True)
     return sum(sum(p.cpu_times()[:4]) for p in own if "playwright" not in p.exe())
-
-
-def commands(dataset: Path) -> None:
-    for name, *rest in ["stats"], ["search", WORDS[0]], ["search", WORDS[500]], ["episode", "e100"]:
-        command = [sys.executable, "-m", "peppa_data", "inspect", name, str(dataset), *rest]
-
-        def run(command: list[str] = command) -> str:
-            return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-        lines = run().count("\n")
-        label = f"inspect {' '.join([name, *rest])} ({lines:,} lines)"
-        report(label, [timed(run, finished_children) for _ in range(RUNS)])
 
 
 def page(dataset: Path) -> None:
@@ -73,13 +54,8 @@ def page(dataset: Path) -> None:
     times: dict[str, list[tuple[float, float]]] = {}
     with chromium() as browser:
         for _ in range(RUNS):
-            tab, start = browser.new_page(), time.perf_counter()
-            with reviewing(dataset) as (url, server):
-                started = (
-                    time.perf_counter() - start,
-                    sum(psutil.Process(server.pid).cpu_times()[:2]),
-                )
-                times.setdefault("review prints its address", []).append(started)
+            tab = browser.new_page()
+            with reviewing(dataset) as (url, _):
                 views = {
                     "": f".episodes tbody tr:nth-child({EPISODES})",
                     "#episode?id=e100": ".word",
@@ -131,14 +107,14 @@ def playback(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, help="keep the generated files here")
-    parser.add_argument("--only", choices=["commands", "page", "playback"])
+    parser.add_argument("--only", choices=["page", "playback"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.folder or Path(temporary)
         dataset = folder / "dataset"
         if not (dataset / "manifest.json").exists():
             random_dataset(dataset, EPISODES, TOKENS)
-        for part, path in (commands, dataset), (page, dataset), (playback, folder):
+        for part, path in (page, dataset), (playback, folder):
             if arguments.only in (None, part.__name__):
                 part(path)
 

@@ -8,6 +8,7 @@ workers.
 
 import argparse
 import io
+import resource
 import subprocess
 import sys
 import tempfile
@@ -23,7 +24,6 @@ import psutil
 import soundfile
 
 import peppa_data
-from benchmarks.inspection import finished_children
 from peppa_data.dataset import loaders
 from peppa_data.export.folder import export
 from peppa_data.inspection.search import Index
@@ -44,6 +44,10 @@ TOKENS = 620
 BATCHES = 50
 
 Times = Iterator[tuple[str, float]]
+
+
+def finished_children() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def command(*words: object) -> float:
