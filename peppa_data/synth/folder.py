@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from peppa_data.errors import PeppaError
-from peppa_data.files import sha256
+from peppa_data.storage import sha256
 
 LEDGER = ".synth.json"
 """The SHA-256 of each file that the last run wrote, by its path in the folder."""
