@@ -5,6 +5,7 @@ python -m benchmarks.footage FOLDER [--episodes N] [--minutes M] [--seed N]
 
 import argparse
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -40,13 +41,17 @@ def _film(reel: Reel, path: Path, start: float) -> None:
 
 
 def _key_frame(before: float) -> float:
-    """When the last key frame before a time is decoded."""
+    return max(0.0, *(time for time in _key_frames() if time <= before))
+
+
+@cache
+def _key_frames() -> list[float]:
+    """When each is decoded."""
     command = ["ffprobe", "-v", "error", "-select_streams", "v", "-of", "csv=p=0", PICTURE]
     listed = subprocess.check_output(
         [*command, "-show_entries", "packet=dts_time,flags"], text=True
     )
-    times = [float(row.split(",")[0]) for row in listed.split() if ",K" in row]
-    return max(0.0, *(time for time in times if time <= before))
+    return [float(row.split(",")[0]) for row in listed.split() if ",K" in row]
 
 
 def _subtitles(reel: Reel, rng: np.random.Generator, half: str) -> pysubs2.SSAFile:
