@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from peppa_data.features.spectra import magnitudes, triangles
+from peppa_data.features.spectra import excerpt, hann, triangles
 from peppa_data.records import SAMPLE_RATE, Audio, Cue, Seconds, Stories, Token
 
 WINDOW = 640
@@ -61,44 +62,75 @@ def _silent(tokens: int) -> Voices:
 def _filters() -> np.ndarray:
     edges = np.linspace(np.log1p(70 / KNEE), np.log1p(7600 / KNEE), BANDS + 2)
     filters = triangles(edges, np.log1p(np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE) / KNEE))
-    return filters / filters.sum(axis=0)
+    return (filters / filters.sum(axis=0)).astype(np.float32)
 
 
-def _power(audio: Audio, start: Seconds, end: Seconds, hop: int = HOP) -> np.ndarray:
-    """The spectra of at least one frame, spread evenly over a span."""
+@cache
+def _to_cepstra() -> np.ndarray:
+    """The orthonormal cosine transform of the bands."""
+    cosines = np.cos(np.outer(np.arange(BANDS) + 0.5, np.arange(CEPSTRA)) * np.pi / BANDS)
+    return cosines / np.linalg.norm(cosines, axis=0)
+
+
+@cache
+def _to_correlation() -> np.ndarray:
+    """From the spectrum below 4 kHz to the autocorrelation at lag 0 and at the LAGS."""
+    return np.fft.irfft(np.eye(FFT // 4), FFT)[:, np.r_[0, LAGS]].astype(np.float32)
+
+
+@cache
+def _taper() -> np.ndarray:
+    return hann(WINDOW).astype(np.float32)
+
+
+def _starts(start: Seconds, end: Seconds, hop: int = HOP) -> np.ndarray:
+    """The first samples of at least one frame, spread evenly over a span."""
     frames = max(round((end - start) * SAMPLE_RATE / hop), 1)
     first = round((start + end) / 2 * SAMPLE_RATE) - ((frames - 1) * hop + WINDOW) // 2
-    return magnitudes(audio, first, frames, window=WINDOW, hop=hop, fft=FFT) ** 2
+    return first + hop * np.arange(frames)
 
 
-def _word_power(audio: Audio, token: Token) -> np.ndarray:
+def _word_starts(token: Token) -> np.ndarray:
     if token.kind != "word":
-        return np.zeros((0, FFT // 2 + 1))
-    return _power(audio, token.start, min(token.end, token.start + LONGEST_WORD))
+        return np.zeros(0, int)
+    return _starts(token.start, min(token.end, token.start + LONGEST_WORD))
+
+
+def _power(audio: Audio, starts: np.ndarray) -> np.ndarray:
+    first = int(starts.min())
+    samples = excerpt(audio, first, int(starts.max()) - first + WINDOW)
+    padded = np.zeros((len(starts), FFT), np.float32)
+    padded[:, :WINDOW] = sliding_window_view(samples, WINDOW)[starts - first] * _taper()
+    # NumPy stays in single precision only for a scaled transform. The scale cancels later.
+    spectra = np.fft.rfft(padded, norm="ortho")
+    return spectra.real**2 + spectra.imag**2
+
+
+def _background(audio: Audio, cue: Cue) -> np.ndarray:
+    start, end = cue.tokens[0].start - SURROUNDINGS, cue.tokens[-1].end + SURROUNDINGS
+    ranked = np.sort(_power(audio, _starts(start, end, hop=2 * HOP)), axis=0)
+    # Noise power is exponentially distributed, so its lowest fifth ends near a quarter of its mean.
+    rank, part = divmod(len(ranked) - 1, 5)
+    return 4 * (ranked[rank] + (ranked[rank + (part > 0)] - ranked[rank]) * (part / 5))
 
 
 def _of_cue(audio: Audio, cue: Cue) -> Voices:
-    from scipy.fft import dct
-
-    spectra = [_word_power(audio, token) for token in cue.tokens]
-    if not any(each.any() for each in spectra):
+    starts = [_word_starts(token) for token in cue.tokens]
+    owner = np.repeat(np.arange(len(starts)), [len(each) for each in starts])
+    if not len(owner) or not (power := _power(audio, np.concatenate(starts))).any():
         return _silent(len(cue.tokens))
-    power = np.concatenate(spectra)
-    owner = np.repeat(np.arange(len(spectra)), [len(each) for each in spectra])
 
-    # Noise power is exponentially distributed, so its lowest fifth ends near a quarter of its mean.
-    start, end = cue.tokens[0].start - SURROUNDINGS, cue.tokens[-1].end + SURROUNDINGS
-    background = 4 * np.quantile(_power(audio, start, end, hop=2 * HOP), 0.2, axis=0)
-    bands, noise = power @ _filters(), background @ _filters()
+    background = _background(audio, cue)
+    bands, noise = ((each @ _filters()).astype(float) for each in (power, background))
     clearness = np.log1p(bands / (noise + 1e-6 * bands.mean())).mean(axis=1)
     kept = power.any(axis=1)
 
     # Relative to the cue's own level, so that loudness says nothing; floored 60 dB below it.
     voice = np.maximum(bands - noise / 2, LEAST_KEPT * bands)[kept] / bands.mean() + 1e-6
-    cepstra = dct(np.log(voice) + 4, norm="ortho")[:, :CEPSTRA]
-    columns = np.column_stack([cepstra, *_pitch(np.maximum(power - background, 0)[kept])])
+    cepstra = (np.log(voice) + 4) @ _to_cepstra()
+    columns = np.column_stack([cepstra, *_pitch((power - background)[kept])])
     frames = np.clip(np.rint(columns * STEPS), -127, 127).astype(np.int8)
-    counts = np.bincount(owner[kept], minlength=len(spectra)).astype(np.int32)
+    counts = np.bincount(owner[kept], minlength=len(starts)).astype(np.int32)
     steps = np.rint(1 + 254 * clearness[kept] / clearness.max()).astype(np.uint8)
     return Voices(frames, steps, counts)
 
@@ -106,6 +138,7 @@ def _of_cue(audio: Audio, cue: Cue) -> Voices:
 def _pitch(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Octaves above 160 Hz and periodicity, from the autocorrelation below 4 kHz."""
     # The exponent flattens the spectrum, so that one strong harmonic is not taken for the pitch.
-    correlation = np.fft.irfft(power[:, : FFT // 4] ** 0.6, FFT)
-    peaks = correlation[:, LAGS] / (correlation[:, :1] + 1e-12)
+    # The floor keeps it off zero, whose power is slow to compute.
+    correlation = np.maximum(power[:, : FFT // 4], 1e-30) ** 0.6 @ _to_correlation()
+    peaks = correlation[:, 1:] / (correlation[:, :1] + 1e-14)
     return np.log2(SAMPLE_RATE / (peaks.argmax(axis=1) + LAGS.start) / 160), peaks.max(axis=1)
