@@ -12,10 +12,13 @@ def evenly(rows: np.ndarray, most: int) -> np.ndarray:
 
 def memberships(frames: np.ndarray, centres: np.ndarray, softness: float) -> np.ndarray:
     """Each frame's share in each centre. `softness` is the variance around a centre."""
-    closeness = (frames @ centres.T - (centres**2).sum(axis=1) / 2) / softness
+    closeness = frames @ (centres.T / softness)
+    closeness -= (centres**2).sum(axis=1) / (2 * softness)
+    closeness -= closeness.max(axis=1, keepdims=True)
     # The floor keeps every centre in use and every number clear of slow subnormals.
-    shares = np.exp(np.maximum(closeness - closeness.max(axis=1, keepdims=True), -25))
-    return shares / shares.sum(axis=1, keepdims=True)
+    shares = np.exp(np.maximum(closeness, -25, out=closeness), out=closeness)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
 
 
 def unit(points: np.ndarray) -> np.ndarray:

@@ -26,6 +26,8 @@ SHARPNESS, RIDGE = 0.5, 0.05
 """Of the classifier, a kernel ridge regression."""
 MOST_MEMBERS, MOST_OTHERS = 250, 750
 """The lines that it is fitted to, which keeps the time linear."""
+LEAST_USUAL_SCORE = 0.7
+"""A few members score each other low, and stretching that to 1 would lift every similar voice."""
 SURELY_IN, SURELY_OUT = 0.5, 0.2
 """Scores, where members are 1 and others 0, between which a line is not learnt from."""
 LEAST_SEPARATION = 3.5
@@ -65,8 +67,8 @@ def likeness(space: Space, seeds: np.ndarray, barred: np.ndarray) -> np.ndarray:
 
 
 def _stretched(scores: np.ndarray, members: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Scale scores so that the median member has 1 and the median of the others 0."""
-    low, high = np.median(scores[others]), np.median(scores[members])
+    """Scale scores so that a usual member has 1 and the median of the others 0."""
+    low, high = np.median(scores[others]), max(np.median(scores[members]), LEAST_USUAL_SCORE)
     return (scores - low) / (high - low) if high > low else np.zeros_like(scores)
 
 

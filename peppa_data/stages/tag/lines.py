@@ -22,17 +22,26 @@ class Line:
     clearness: NDArray[np.uint8]
     counts: NDArray[np.int32]
     """How many of the frames belong to each of the cue's tokens."""
+    lengths: np.ndarray
+    """How many frames each token is worth."""
 
-    def totals(self, values: np.ndarray) -> np.ndarray:
-        """Add up a value or a row of each frame by token. Clearer frames count for more."""
-        tokens = np.arange(len(self.counts))
-        shares = (tokens[:, None] == np.repeat(tokens, self.counts)) * self.clearness
-        return (shares * (len(self.frames) / max(shares.sum(), 1))).astype(np.float32) @ values
+    def shares(self) -> NDArray[np.float32]:
+        """How much each frame counts: 1 on average, and more if it is clearer."""
+        return _shares(self.clearness)
 
-    @property
-    def lengths(self) -> np.ndarray:
-        """How many frames each token is worth."""
-        return self.totals(np.ones(len(self.frames), np.float32))
+    def token_shares(self) -> NDArray[np.float32]:
+        """A row for each token, with the shares of its own frames and 0 for the others."""
+        return _owned(self.counts) * self.shares()
+
+
+def _shares(clearness: NDArray[np.uint8]) -> NDArray[np.float32]:
+    return clearness * np.float32(len(clearness) / max(int(clearness.sum()), 1))
+
+
+def _owned(counts: NDArray[np.int32]) -> np.ndarray:
+    """For each token, which frames are its own."""
+    tokens = np.arange(len(counts))
+    return tokens[:, None] == tokens.repeat(counts)
 
 
 def lines_of(series: dict[str, tuple[Stories, Voices]]) -> list[Line]:
@@ -45,10 +54,9 @@ def lines_of(series: dict[str, tuple[Stories, Voices]]) -> list[Line]:
             for cue in story.cues:
                 counts = voices.counts[token : token + len(cue.tokens)]
                 own = slice(frame, frame + counts.sum())
-                frames = voices.frames[own]
-                lines.append(
-                    Line(source, story, cue, spoken, frames, voices.clearness[own], counts)
-                )
+                frames, clearness = voices.frames[own], voices.clearness[own]
+                lengths = _owned(counts) @ _shares(clearness)
+                lines.append(Line(source, story, cue, spoken, frames, clearness, counts, lengths))
                 spoken += len(frames) > 0
                 token, frame = token + len(counts), frame + len(frames)
     return lines

@@ -9,7 +9,7 @@ import numpy as np
 from peppa_data.stages.tag.clusters import unit
 from peppa_data.stages.tag.space import Space, weights
 
-FEWEST = 4
+FEWEST = 2
 """Lines on each side."""
 GAP, SEPARATION = 0.6, 3.5
 """The distance between the halves on the unit sphere, and that in standard deviations.

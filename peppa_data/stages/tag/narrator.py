@@ -20,7 +20,8 @@ from peppa_data.stages.tag.learning import (
 )
 from peppa_data.stages.tag.lines import Line
 from peppa_data.stages.tag.space import Space, weights
-from peppa_data.stages.tag.votes import word_votes
+from peppa_data.stages.tag.vetting import FEW, trusted, vetted
+from peppa_data.stages.tag.votes import Voters
 from peppa_data.stages.tag.wording import has_break
 
 PURE = 0.7
@@ -30,6 +31,8 @@ NEAR_MISS = 0.4
 """In the second round, a line that scores less is a counter-example, and the most useful kind."""
 VOTES = 0.57
 """The frames' share in a line's score, from a logistic regression. The rest is the space's."""
+LEAST_USUAL_VOTE = 0.4
+"""The mean vote that counts as a score of 1, where the members are too few to reach it."""
 MIDDLE = 0.45
 """The score of a toss-up, where the narrator's usual score is 1 and the characters' is 0."""
 STEEPEST = 50.0
@@ -84,29 +87,35 @@ def narrator_voice(
         return None
     like = _likeness(space, seeds, barred)
     scores = learn(space, like, barred)
-    # The voice that was learnt must be that of the given lines. A narrator with only a few lines
-    # otherwise gathers the nearest character.
-    if scores is None or np.average(scores[seeds], weights=weights(frames[seeds])) < SURELY_IN:
+    if scores is None:
         return None
+    voters, sure, lookalikes = Voters(lines), trusted(seeds, scores), like == RULED_OUT
     least = np.array([PURE if has_break(line.cue) else SURELY_IN for line in lines])
-    both, voice = scores, None
+    members, others = (scores > least) & ~lookalikes, (scores < SURELY_OUT) | lookalikes
+    gathered = (scores > SURELY_IN) & ~barred
+    if gathered.sum() <= FEW:
+        members, refused = vetted(voters, sure, gathered)
+        others = (scores < SURELY_OUT) | refused
+
+    voice = None
     # The frames recognize lines that the space misplaced, and a second round learns from them.
-    for refit in range(ROUNDS):
-        others = ((both < (NEAR_MISS if refit else SURELY_OUT)) | (like == RULED_OUT)) & heard
-        members = (both > least) & heard & ~barred & ~others
+    for _ in range(ROUNDS):
+        members = (members | sure) & heard & ~barred
+        others = others & heard & ~members
         if min(members.sum(), others.sum()) < 2:
             break
-        if refit:
-            scores = line_scores(space, members, others)
-        if (votes := _stretched_votes(lines, frames, members, others)) is None:
+        if (votes := _stretched_votes(voters, frames, members, others)) is None:
             break
         second = _means(votes, frames)
-        both = (1 - VOTES) * scores + VOTES * second
-        odds = Odds.fitted(both, frames)(both, frames) + PRIOR * np.log(
-            members.sum() / others.sum()
-        )
+        scores = (1 - VOTES) * line_scores(space, members, others) + VOTES * second
+        prior = PRIOR * np.log(members.sum() / others.sum())
+        odds = Odds.fitted(scores, frames)(scores, frames) + prior
         voice = Voice(odds * heard, votes, Odds.fitted(second, frames))
-    return voice
+        members, others = scores > least, scores < NEAR_MISS
+    # The voice must be that of the given lines. This is asked last, as the space alone misplaces
+    # some lines of a short series, and there may be only one or two to ask about.
+    own = np.average(scores[seeds], weights=weights(frames[seeds])) >= NEAR_MISS
+    return voice if own else None
 
 
 def _means(votes: Sequence[np.ndarray], frames: np.ndarray) -> np.ndarray:
@@ -114,12 +123,13 @@ def _means(votes: Sequence[np.ndarray], frames: np.ndarray) -> np.ndarray:
 
 
 def _stretched_votes(
-    lines: Sequence[Line], frames: np.ndarray, members: np.ndarray, others: np.ndarray
+    voters: Voters, frames: np.ndarray, members: np.ndarray, others: np.ndarray
 ) -> list[np.ndarray] | None:
     """Votes on the scale of scores, or None if the frames do not tell the two sides apart."""
-    votes = word_votes(lines, members, others)
+    votes = voters.on_words(members, others)
     means = _means(votes, frames)
     low, high = np.median(means[others]), np.median(means[members])
     if high <= low:
         return None
-    return [(v - low * line.lengths) / (high - low) for v, line in zip(votes, lines, strict=True)]
+    scale = max(high, LEAST_USUAL_VOTE) - low
+    return [(v - low * line.lengths) / scale for v, line in zip(votes, voters.lines, strict=True)]

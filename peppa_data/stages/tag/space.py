@@ -45,47 +45,51 @@ def weights(frames: np.ndarray) -> np.ndarray:
 
 
 class _Description:
-    """Describes each word by its frames' means, products and nearness to typical frames."""
+    """Describes speech by its frames' means, products and nearness to typical frames."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
         frames = np.concatenate([line.frames for line in lines])
         frames = evenly(frames, SAMPLE_FRAMES).astype(np.float32)
         self.mean, self.deviation = frames.mean(axis=0), np.maximum(frames.std(axis=0), 1)
         self.codes = k_means((frames - self.mean) / self.deviation, CODEBOOK, softness=0.5)
-        self.pairs = np.triu_indices(frames.shape[1])
+        self.pairs = np.flatnonzero(np.tri(frames.shape[1]))
 
-    def __call__(self, line: Line) -> np.ndarray:
+    def __call__(self, line: Line, shares: np.ndarray) -> np.ndarray:
+        """A row for each row of `shares`, which says how much of each frame goes into it."""
         frames = (line.frames - self.mean) / self.deviation
-        products = frames[:, self.pairs[0]] * frames[:, self.pairs[1]]
-        nearness = np.sqrt(memberships(frames, self.codes, SOFTNESS))
-        described = np.hstack([frames, PRODUCT_WEIGHT * products, CODE_WEIGHT * nearness])
-        return line.totals(described) / np.maximum(line.lengths, 1e-6)[:, None]
+        products = (frames.T * shares[:, None]) @ frames
+        products = products.reshape(len(shares), -1)[:, self.pairs]
+        nearness = shares @ np.sqrt(memberships(frames, self.codes, SOFTNESS))
+        return np.hstack([shares @ frames, PRODUCT_WEIGHT * products, CODE_WEIGHT * nearness])
 
+    def words(self, line: Line) -> np.ndarray:
+        return self(line, line.token_shares() / np.maximum(line.lengths, 1e-6)[:, None])
 
-def _centre(words: np.ndarray, line: Line) -> np.ndarray:
-    return line.lengths @ words / max(len(line.frames), 1)
+    def whole(self, line: Line) -> np.ndarray:
+        return self(line, line.shares()[None] / len(line.frames))[0]
 
 
 def _axes(describe: _Description, lines: Sequence[Line]) -> tuple[np.ndarray, np.ndarray]:
     """Return the origin and the axes: a discriminant analysis with each cue as a class."""
-    from scipy.linalg import eigh
-
-    described = [(describe(line), line) for line in lines]
-    centres = np.array([_centre(words, line) for words, line in described])
-    deviations = np.concatenate(
-        [
-            (words - _centre(words, line)) * np.sqrt(line.lengths)[:, None]
-            for words, line in described
-        ]
-    )
-    within = deviations.T @ deviations / max(len(deviations) - len(lines), 1)
+    centres, offsets = [], []
+    for line in lines:
+        words = describe.words(line)
+        centres.append(line.lengths @ words / len(line.frames))
+        offsets.append((words - centres[-1]) * np.sqrt(line.lengths)[:, None])
+    deviations = np.concatenate(offsets)
+    within = (deviations.T @ deviations).astype(float) / max(len(deviations) - len(lines), 1)
     size = len(within)
     within += (SHRINKAGE * np.trace(within) / size + 1e-6) * np.eye(size)
     weight = weights(np.array([len(line.frames) for line in lines]))
     origin = np.average(centres, axis=0, weights=weight)
-    between = ((centres - origin).T * weight) @ (centres - origin)
-    _, axes = eigh(between, within, subset_by_index=(size - DIMENSIONS, size - 1))
-    return origin, axes[:, ::-1]
+    # The lines span every axis that matters, and in a short series they are fewer than features.
+    span = (centres - origin).T * np.sqrt(weight)
+    if len(lines) > size:
+        span = np.asarray(np.linalg.qr(span.T, mode="r")).T
+    solved = np.linalg.solve(within, span)
+    values, mixes = np.linalg.eigh(span.T @ solved)
+    values, mixes = values[::-1][:DIMENSIONS], mixes[:, ::-1][:, :DIMENSIONS]
+    return origin, solved @ mixes / np.sqrt(np.maximum(values, 1e-6))
 
 
 def voice_space(lines: Sequence[Line]) -> Space:
@@ -94,6 +98,8 @@ def voice_space(lines: Sequence[Line]) -> Space:
     sample = [lines[index] for index in evenly(np.flatnonzero(frames), SAMPLE_CUES)]
     describe = _Description(sample)
     origin, axes = _axes(describe, sample)
-    points = np.array([_centre(describe(line) - origin, line) @ axes for line in lines])
+    points = np.zeros((len(lines), axes.shape[1]))
+    for index in np.flatnonzero(frames).tolist():
+        points[index] = (describe.whole(lines[index]) - origin) @ axes
     stories = np.cumsum([0, *(a.story is not b.story for a, b in pairwise(lines))])
     return Space(points, frames, stories)

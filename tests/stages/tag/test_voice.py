@@ -20,8 +20,6 @@ from peppa_data.stages.tag.wording import is_personal
 NARRATOR, CHARACTERS = "fvmh0", ("falk0", "ftlg0", "fblv0")
 SHORT_SERIES_F1 = 0.95
 """This series has 14 lines of narration, so that allows one mistake."""
-TWO_MISTAKES = 0.88
-"""Where the stage misses SHORT_SERIES_F1, this keeps it from getting worse."""
 
 
 @pytest.fixture(scope="module")
@@ -54,13 +52,11 @@ def crowded(series_of):
     return series_of(crowd=True)
 
 
-@pytest.mark.parametrize(
-    ("method", "least"), [(bench.from_labels, TWO_MISTAKES), (bench.from_examples, SHORT_SERIES_F1)]
-)
-def test_unmarked_narration_is_found(series, method, least):
+@pytest.mark.parametrize("method", [bench.from_labels, bench.from_examples])
+def test_unmarked_narration_is_found(series, method):
     counts = method(series, np.random.default_rng(0))
     assert counts[True, True] >= 8
-    assert bench.f1(counts) >= least
+    assert bench.f1(counts) >= SHORT_SERIES_F1
 
 
 @pytest.mark.slow
@@ -76,7 +72,7 @@ def test_one_full_series_with_a_distinct_narrator_meets_the_targets(reference):
 def test_one_correction_teaches_the_voice(series):
     name, place = series.narration()[0]
     result = tag(series.sources, TagSettings(), {name: {f"subtitles.srt#{place}": True}})
-    assert bench.f1(bench.outcomes(series, result, [])) >= TWO_MISTAKES
+    assert bench.f1(bench.outcomes(series, result, [])) >= SHORT_SERIES_F1
     cues = [cue for stories in result.stories.values() for cue in bench.cues_of(stories)]
     assert Counter(cue.decided_by for cue in cues) == {"correction": 1, "voice": len(cues) - 1}
     assert all(cue.narrator_score == round(cue.narrator_score, 2) for cue in cues)
