@@ -30,6 +30,8 @@ from peppa_data.stages.tag.wording import words
 
 FIRST_SEED = 1000
 """The series of lower seeds were used to choose constants."""
+SHORT_DEALS = 5
+"""A short series has a handful of narration cues, so many are needed for a steady figure."""
 CONDITIONS = {
     "music 10 dB below": Condition(),
     "shared subtitles": Condition(shared=0.3),
@@ -48,9 +50,6 @@ class Series:
             truth = iter(self.narrated[source])
             for cue in cues_of(stories):
                 yield source, cue, tuple(next(truth) for _ in cue.tokens)
-
-    def first(self, count: int) -> "Series":
-        return replace(self, sources=dict(list(self.sources.items())[:count]))
 
     def reworded(self, reword: Callable[[Cue, bool], Cue]) -> "Series":
         """With each cue changed by `reword(cue, narrated)`. Each source must have one story."""
@@ -161,7 +160,9 @@ def proposals(name: str, shows: Iterable[Series]) -> None:
 def real_voices(data: Path, speakers: str, seeds: int) -> None:
     speech, score = timed_speech(data), read_audio(data / "video/big_buck_bunny_2min.mp4")
     wording = Wording(data)
-    shows = [(*cast, seed) for seed, cast in enumerate([*casts(speakers)] * seeds, FIRST_SEED)]
+    deals = enumerate([*casts(speakers)] * seeds * SHORT_DEALS, FIRST_SEED)
+    short = [(*cast, seed) for seed, cast in deals]
+    shows = short[: len(short) // SHORT_DEALS]
     for name, condition in CONDITIONS.items():
         made = (assemble(speech, score, who, cast, condition, seed) for who, cast, seed in shows)
         summaries = [summarized(episodes) for episodes in made]
@@ -171,7 +172,8 @@ def real_voices(data: Path, speakers: str, seeds: int) -> None:
             proposals("worded as a real show", (each.reworded(wording) for each in summaries))
             leads = (each.reworded(lambda cue, _: wording(cue, False)) for each in summaries)
             proposals("no narrator but a lead who opens every episode", leads)
-            report("its first two episodes alone", [each.first(2) for each in summaries])
+    made = (assemble(speech, score, who, cast, Condition(), seed) for who, cast, seed in short)
+    report("music 10 dB below, two episodes alone", [summarized(each[:2]) for each in made])
     made = (assemble(speech, score, None, (w, *c), Condition(), seed) for w, c, seed in shows)
     print("no narrator")
     proposals("as read", map(summarized, made))
