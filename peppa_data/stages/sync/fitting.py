@@ -58,7 +58,9 @@ class Fit:
         evidence = sum(witness.evidence for witness in witnesses)
         if evidence < -1.2 * len(witnesses):  # Nearly every one was missed.
             return enough and self.hint < STRONG / 4
-        return enough and evidence < _AGAINST / 2 and self.hint < _AGAINST
+        # The worse the best of all shifts fits, the less the subtitles' own times need to show.
+        surplus = 0 if self.strong else _AGAINST - self.hint
+        return enough and evidence < _AGAINST / 2 + surplus and self.hint < _AGAINST
 
 
 @dataclass(frozen=True)
