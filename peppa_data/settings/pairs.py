@@ -15,6 +15,8 @@ class PairSettings(Section):
 
     min_count: int = Field(11, ge=1)
     """How often a lemma must occur as a noun, a verb or an adjective in a split to be a target."""
+    max_targets: int = Field(100, ge=2)
+    """Of each part of speech in a split, the commonest. Pairs grow with the square of this."""
     min_seconds: float = Field(0.3, ge=0, le=10)
     """How long both phrases of a pair must last."""
     spacy_model: str | None = Field(None, min_length=1)

@@ -41,6 +41,12 @@ def phrases(given, pos="VERB", **settings):
     return [(row.phrase, other.phrase) for row, other in zip(rows[::2], rows[1::2], strict=True)]
 
 
+def test_only_the_commonest_words_are_targets_so_that_the_table_stays_in_bounds():
+    given = lines(*(f"she is {verb} it" for verb in ["eating", *["painting", "washing"] * 2]))
+    assert len(phrases(given)) == 4
+    assert phrases(given, max_targets=2) == [("she is painting it", "she is washing it")] * 2
+
+
 def test_a_pair_is_two_trials_that_name_each_other():
     given = lines("now Tilly is painting the boat", "so Tilly is eating the cake")
     one, other = [row for row in mine(given, PairSettings(min_count=1)) if row.pos == "VERB"]

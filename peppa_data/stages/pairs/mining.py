@@ -72,9 +72,11 @@ def _cased(token: TokenRow) -> str:
 def _targets(tags: Sequence[Sequence[Tag]], pos: Pos, settings: PairSettings) -> list[str]:
     counts = Counter(found.lemma for line in tags for found in line if found.pos == pos)
     ignored = settings.ignore.get(pos, ())
-    return [
+    often = [
         lemma for lemma, n in counts.items() if n >= settings.min_count and lemma not in ignored
     ]
+    commonest = set(sorted(often, key=lambda lemma: -counts[lemma])[: settings.max_targets])
+    return [lemma for lemma in often if lemma in commonest]
 
 
 def _index(
