@@ -32,7 +32,7 @@ def _orthonormal_dct() -> np.ndarray:
 
 def _frames_of(span: Span) -> range:
     """The frames centred inside the span, or else the nearest. Frame n is centred on n hops."""
-    start, end = (time * SAMPLE_RATE / HOP for time in (span.start, span.end))
+    start, end = (round(time * SAMPLE_RATE / HOP, 6) for time in (span.start, span.end))
     nearest = round((start + end) / 2)
     return range(ceil(start), ceil(end)) or range(nearest, nearest + 1)
 

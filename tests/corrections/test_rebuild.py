@@ -35,7 +35,8 @@ def test_new_text_and_exclusion_redo_one_source(series):
         ]
     )
     done = series.build().done
-    assert [done[step] for step in ("align", "frames", "mfcc")] == [1, 1, 1]
+    assert [done[step] for step in ("align", "mfcc")] == [1, 1]
+    assert 1 <= done["frames"] <= 2  # this episode is decoded in two pieces
     dataset = series.open()
     now = dataset.cues.query("episode == 's01e04'").set_index("place")
     number = now.loc[changed["place"], "cue"]
@@ -85,3 +86,10 @@ def test_entries_that_match_nothing_are_reported(series):
     ]
     assert f"That text is at place {cue['place']}" in missed[-1].detail
     assert series.open().cues.equals(before)
+
+
+def test_a_correction_leaves_the_other_episode_of_its_file_alone(series):
+    series.correct(cues=[entry(dialog(series, "s01e03").iloc[-1], DOUBLE, exclude=True)])
+    done = series.build().done
+    assert [done[step] for step in ("speech_removal", "mfcc", "segments")] == [1, 1, 1]
+    assert done["frames"] <= 2  # each of the two episodes is decoded in two pieces

@@ -54,8 +54,9 @@ def test_rows_match_torchvggish_given_the_same_weights(torchvggish, twin, sound)
     np.testing.assert_array_equal(embed(path, sound, SPANS[2:]), rows[2:3])
 
 
-def test_no_tokens_give_no_rows(sound):
-    assert embed(Path("never-read.pth"), sound, []).shape == (0, 128)
+def test_no_tokens_give_no_rows(sound, tmp_path):
+    (tmp_path / "never-read.pth").touch()
+    assert embed(tmp_path / "never-read.pth", sound, []).shape == (0, 128)
 
 
 def test_published_weights_give_the_known_answer():

@@ -53,23 +53,36 @@ def test_every_stored_frame_is_the_one_on_screen(built):
         assert len(sample["flac"]) == pytest.approx((segment.end - segment.start) * 16_000, abs=1)
 
 
-def test_each_feature_row_belongs_to_its_token(built):
+def test_each_feature_row_belongs_to_its_token(series):
     from peppa_data.media.audio import read_audio
     from peppa_data.records import Span
     from peppa_data.settings.features import FeatureSettings
     from peppa_data.stages import features
 
-    dataset = built.open()
+    def stored(name):
+        return np.concatenate([dataset.sample(key)[name] for key in tokens["segment"].unique()])
+
+    dataset, audio = series.open(), read_audio(series.source / DOUBLE)
     tokens = dataset.tokens.query("episode in ('s01e02', 's01e03')")
     spans = [Span(token.start, token.end) for token in tokens.itertuples()]
     words = [span for span, kind in zip(spans, tokens["kind"], strict=True) if kind == "word"]
-    [mfcc] = features.prepare(FeatureSettings(names=("mfcc",)), None).features
-    background = features.remove_speech(read_audio(built.source / DOUBLE), words)
-    expected = features.audio_rows(mfcc, background, spans, "cpu")
-    stored = np.concatenate([dataset.sample(key)["mfcc.npy"] for key in tokens["segment"].unique()])
-    assert stored.shape == expected.shape
-    assert np.median(np.abs(stored - expected).max(axis=1)) < 0.05
+    settings = FeatureSettings(names=("mfcc", "resnet50"), precision="int8")
+    mfcc, resnet50 = features.prepare(settings, None).features
+    spoken = features.audio_rows(mfcc, audio, spans, "cpu")
+    # The noise that replaces the speech is drawn anew for each excerpt, so these are only near.
+    quiet = features.audio_rows(mfcc, features.remove_speech(audio, words), spans, "cpu")
     assert dataset.manifest.speech_removed
+    apart = [np.median(np.abs(stored("mfcc.npy") - rows).max(axis=1)) for rows in (quiet, spoken)]
+    assert apart[0] < apart[1] / 10
+
+    names = "features.names=[mfcc,resnet50]"
+    done = series.build(names, "features.remove_speech=false", "features.precision=int8").done
+    dataset = series.open()
+    assert ("frames" in done, dataset.manifest.features_in_int8) == (False, ("resnet50",))
+    np.testing.assert_allclose(stored("mfcc.npy"), spoken, atol=1e-4)
+    jpegs = (sample["mid.jpg"] for sample in dataset.samples_of(tokens["key"][::7], decode=False))
+    expected = features.image_rows(resnet50, jpegs, "cpu")
+    np.testing.assert_allclose(stored("resnet50.npy")[::7], expected, atol=1e-4)
 
 
 def test_stock_webdataset_reads_the_shards(built):

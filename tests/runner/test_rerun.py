@@ -1,11 +1,13 @@
 """A second build does what changed, and no more."""
 
+import os
 import shutil
 
 import pytest
 
 from peppa_data.errors import PeppaError
 from peppa_data.inspection.verify import verify
+from peppa_data.runner.build import STAGES
 from tests.series import NUMBERED, SINGLE, peppa
 from tests.videos import numbered
 
@@ -112,3 +114,45 @@ def test_a_stage_writes_the_tables_known_so_far(series, stage, tables):
     assert {path.stem for path in (series.dataset / "tables").iterdir()} == tables
     assert series.open().episodes["source"].tolist() == [SINGLE]
     assert peppa("inspect", "stats", series.dataset).exit_code == 0
+
+
+def test_a_new_episode_is_the_only_one_that_is_decoded(series, tmp_path):
+    for path in list(series.source.glob("S01E04*")):
+        shutil.move(path, tmp_path)
+    series.build()
+    for path in tmp_path.glob("S01E04*"):
+        shutil.move(path, series.source)
+    done = series.build().done
+    assert [done[step] for step in ("audio", "frames", "mfcc")] == [1, 2, 1]
+
+
+def test_a_rerun_skips_the_stages_only_while_every_input_is_the_same(series, monkeypatch):
+    def ran(*overrides):
+        calls.clear()
+        report = series.build(*overrides)
+        assert report.episodes == 4
+        return bool(calls)
+
+    calls, trim = [], STAGES["trim"]
+    monkeypatch.setitem(STAGES, "trim", lambda state: (calls.append(1), trim(state)))
+    [subtitles] = series.source.glob("S01E04*.srt")
+    listing = series.source / "episodes.csv"
+    assert [ran(), ran()] == [True, False]
+    for change in (
+        lambda: subtitles.write_bytes(subtitles.read_bytes().replace(b"Felix", b"FELIX")),
+        lambda: listing.write_bytes(listing.read_bytes().replace(b"Felix", b"FELIX")),
+        lambda: series.correct(episodes=[{"source": SINGLE, "exclude": False}]),
+        (series.dataset / "tables" / "cues.parquet").unlink,
+        (series.dataset / "README.md").unlink,
+    ):
+        change()
+        assert [ran(), ran()] == [True, False]
+    assert ran("pairs.min_count=12")
+    (series.source / "S02E01.mp4").touch()
+    assert [ran(), ran()] == [True, True]  # a file that failed is tried again
+
+
+def test_a_pipe_under_a_videos_name_costs_one_file(series):
+    os.mkfifo(series.source / "S02E01.mp4")
+    report = series.build()
+    assert (report.failed, report.episodes) == (("S02E01.mp4",), 4)
