@@ -20,8 +20,8 @@ from torch.nn.utils.rnn import pad_sequence
 from benchmarks.baselines import common
 from benchmarks.baselines.common import Networks, Segment, Token
 
-# The fastest of 2, 4, 8, 16 and 32 on two cores.
-SPEECH_BATCH = 4
+# The fastest of 2, 4, 8 and 16 on two cores.
+SPEECH_BATCH = 2
 IMAGE_BATCH = 4
 
 

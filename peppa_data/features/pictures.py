@@ -26,4 +26,6 @@ class Preparation:
         # By whole rows: broadcasting over three channels takes as long as the decoding.
         mean, deviation = (np.tile(v, self.width).astype("f4") for v in (self.mean, self.deviation))
         rows = np.asarray(picture).reshape(self.height, -1) / np.float32(255)
-        return ((rows - mean) / deviation).reshape(self.height, self.width, 3)
+        rows -= mean
+        rows /= deviation
+        return rows.reshape(self.height, self.width, 3)

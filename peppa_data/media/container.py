@@ -63,18 +63,19 @@ def picture(container: InputContainer) -> av.VideoStream | None:
     return moving[0] if moving else None
 
 
-def packets(container: InputContainer) -> Iterator[av.Packet]:
+def packets(container: InputContainer, wanted: Stream | None = None) -> Iterator[av.Packet]:
     """Yield the audio and video packets, with timestamps that run on where the clock restarts.
 
     Joined VOB and MPEG-TS files restart their clock. All streams get the same shift there, so
-    that sound and picture stay together.
+    that sound and picture stay together. Other formats need give only the stream that is `wanted`.
     """
     restarts = is_stream(container)
     shifts: list[Seconds] = [0.0]
     part: dict[int, int] = {}
     last: dict[int, Seconds] = {}
     end: Seconds = 0.0
-    for packet in container.demux(*container.streams.video, *container.streams.audio):
+    streams = [*container.streams.video, *container.streams.audio]
+    for packet in container.demux(*(streams if restarts or wanted is None else [wanted])):
         PULSE.packets += 1
         index, stamp = packet.stream_index, packet.pts
         if restarts and stamp is not None:

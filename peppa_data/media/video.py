@@ -126,7 +126,7 @@ def _packets_from(container: InputContainer, key: Seconds, keys: KeyFrames) -> I
         time = seconds(packet) if packet.stream_index == index and packet.is_keyframe else None
         return time is None or time < stamp - 1e-3
 
-    return dropwhile(is_earlier, packets(container))
+    return dropwhile(is_earlier, packets(container, stream))
 
 
 def scaler(width: int, height: int, pixels: str, method: str) -> Callable[[Picture], Picture]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from peppa_data.features.batches import picture_rows
+from peppa_data.features.batches import CPU_BATCH, picture_rows
 from peppa_data.features.extractor import ImageExtractor, Rows
 from peppa_data.features.pictures import Preparation
 from peppa_data.features.processor import has
@@ -36,12 +37,17 @@ def _on_cpu(weights: Path, precision: str) -> Callable[[Iterable[bytes]], Iterat
     exact = cache(lambda: in_onnx.float32(*read_layers(weights)))
     rough = in_onnx.int8(*read_layers(weights)) if precision == "int8" else None
 
-    def row(jpeg: bytes) -> Rows:
-        picture = np.ascontiguousarray(prepare(jpeg).transpose(2, 0, 1))
-        clear = rough and picture.std(axis=(1, 2)).max() >= _FAINT
-        return (rough if rough and clear else exact())(picture[None])
+    def rows(jpegs: Iterable[bytes]) -> Iterator[Rows]:
+        remaining = iter(jpegs)
+        while batch := [prepare(jpeg).transpose(2, 0, 1) for jpeg in islice(remaining, CPU_BATCH)]:
+            pictures = np.ascontiguousarray(batch)
+            found = rough(pictures) if rough else np.empty((len(batch), WIDTH), np.float32)
+            for row, picture in zip(found, pictures, strict=True):
+                if not rough or picture.std(axis=(1, 2)).max() < _FAINT:
+                    row[:] = exact()(picture[None])[0]
+            yield found
 
-    return partial(map, row)
+    return rows
 
 
 def _rows(precision: str, weights: Path, jpegs: Iterable[bytes], device: str) -> Iterator[Rows]:

@@ -11,13 +11,12 @@ from peppa_data.onnx_graph import Graph
 
 Network = Callable[[Floats], Floats]
 
-_SHAPE = (1, 3, SIDE, SIDE)
-"""One picture a call is the fastest: its activations stay in the processor's cache."""
 _POOL = {"kernel_shape": [3, 3], "strides": [2, 2], "pads": [1] * 4}
 
 
 def float32(stem: Convolution, blocks: list[Block]) -> Network:
-    node = Graph(_SHAPE)
+    """One picture a call is the fastest: its activations stay in the processor's cache."""
+    node = Graph((1, 3, SIDE, SIDE))
 
     def convolve(x: str, layer: Convolution) -> str:
         return node("Conv", x, layer.weight, layer.bias, **_geometry(layer))
@@ -65,7 +64,8 @@ class _Bytes:
 
 
 def int8(stem: Convolution, blocks: list[Block]) -> Network:
-    node = Graph(_SHAPE)
+    """Sums of integers are exact, so a row is the same in a batch of any size."""
+    node = Graph((None, 3, SIDE, SIDE))
 
     def convolve(x: _Bytes, layer: Convolution, step: float, zero: int, gains: Floats) -> _Bytes:
         weight = layer.weight * (x.gains / gains[:, None])[:, :, None, None]
