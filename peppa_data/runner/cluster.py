@@ -4,18 +4,25 @@ Each Ray worker keeps one process of the kind that a local build uses, and hands
 So the threads, the bytes and the handling of a crashed or hung decoder are the same.
 """
 
-import logging
 import os
+import socket
+import threading
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
 from functools import cache, cached_property
 from importlib.util import find_spec
 from typing import Any
+from urllib.parse import urlsplit
 
 from peppa_data.errors import PeppaError, SourceError
 from peppa_data.runner.cache import Job
 from peppa_data.runner.executor import PATIENCE, Executor, default_jobs
+from peppa_data.runner.local_ray import local_ray
 from peppa_data.runner.process import Process
 from peppa_data.runner.versions import package_version
+
+_GRACE = 1.5
 
 
 class Cluster(Executor):
@@ -27,25 +34,23 @@ class Cluster(Executor):
         super().__init__(jobs, device, patience)
         self._version = package_version()
         self._stopped: Future[None] = Future()
-        self._joined = False
+        self._leaving = ExitStack()
 
     @cached_property
     def _ray(self) -> Any:
-        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-        if not (address := os.environ.get("RAY_ADDRESS")):
-            # Whoever reaches Ray's ports can run code, so a cluster of our own is on loopback.
-            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         import ray
 
         if not ray.is_initialized():
-            self._joined = True
-            own = {"address": "local", "num_cpus": self._jobs or default_jobs()}
-            own |= {"include_dashboard": False, "object_store_memory": 2**28}
-            where = {"address": address} if address else own
+            if address := os.environ.get("RAY_ADDRESS"):
+                _knock(address)
+            else:
+                address = self._leaving.enter_context(local_ray(self._jobs or default_jobs()))
+            joining = _aside(ray.init, address=address, logging_level="error", log_to_driver=False)
+            self._leaving.callback(lambda: wait([joining], _GRACE).done and ray.shutdown())
             try:
-                ray.init(**where, logging_level=logging.ERROR, log_to_driver=False)
+                joining.result()
             except (OSError, RuntimeError, ValueError) as error:
-                raise PeppaError(f"Cannot reach Ray at {where['address']}: {error}") from error
+                raise PeppaError(f"Cannot reach Ray at {address}: {error}") from error
         return ray
 
     @cached_property
@@ -90,10 +95,31 @@ class Cluster(Executor):
         self._stopped.set_result(None)
         for threads in self._threads.values():
             threads.shutdown()
-        if self._joined:
-            import ray
+        self._leaving.close()
 
-            ray.shutdown()
+
+def _knock(address: str) -> None:
+    """Ray itself would try a dead address for many minutes."""
+    try:
+        url = urlsplit(address if "://" in address else f"//{address}")
+        if url.hostname and url.port:
+            socket.create_connection((url.hostname, url.port), timeout=10).close()
+    except (OSError, ValueError) as error:
+        raise PeppaError(f"Cannot reach Ray at RAY_ADDRESS={address}: {error}.") from error
+
+
+def _aside(function: Callable[..., Any], **arguments: Any) -> Future[Any]:
+    """Call in a thread of its own. Ctrl-C in the middle of joining would crash Ray's client."""
+    future: Future[Any] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function(**arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future
 
 
 def _run_here(job: Job, patience: float, version: str) -> PeppaError | None:

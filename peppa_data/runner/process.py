@@ -89,12 +89,18 @@ class Process:
         with self._lock:
             process, self._process = self._process, None
             if process and self._scratch:
-                with suppress(psutil.Error):
-                    for child in psutil.Process(process.pid).children(recursive=True):
-                        child.kill()
                 with suppress(OSError), process:
-                    process.kill()
+                    kill_family(process.pid)
                 self._scratch.cleanup()
+
+
+def kill_family(pid: int) -> None:
+    """Kill all that a process has started, and then the process."""
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        for process in *parent.children(recursive=True), parent:
+            with suppress(psutil.Error):
+                process.kill()
 
 
 def _converse(process: subprocess.Popen[bytes], job: Job, messages: SimpleQueue[object]) -> None:

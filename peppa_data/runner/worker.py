@@ -11,12 +11,10 @@ import traceback
 from contextlib import suppress
 from queue import SimpleQueue
 
-import psutil
-
 from peppa_data.errors import PeppaError, SourceError
 from peppa_data.media.pulse import PULSE
 from peppa_data.runner.cache import Job
-from peppa_data.runner.process import BEAT, BEAT_SECONDS
+from peppa_data.runner.process import BEAT, BEAT_SECONDS, kill_family
 from peppa_data.storage import DISK_FULL
 
 
@@ -55,11 +53,8 @@ def _listen(jobs: SimpleQueue[bytes], scratch: str) -> None:
         while True:
             jobs.put(pickle.load(sys.stdin.buffer))
     finally:
-        with suppress(psutil.Error):
-            for child in psutil.Process().children(recursive=True):
-                child.kill()
         shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(0)
+        kill_family(os.getpid())
 
 
 def _attempt(job: Job) -> PeppaError | None:

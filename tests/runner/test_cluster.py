@@ -12,6 +12,8 @@ import psutil
 import pytest
 
 from peppa_data import storage
+from peppa_data.errors import PeppaError
+from peppa_data.runner.local_ray import local_ray
 from tests.s3 import upload
 from tests.series import Series
 
@@ -75,3 +77,15 @@ def test_ray_listens_on_loopback_alone_and_ctrl_c_leaves_nothing_of_it(built, tm
     assert [p.cmdline() for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
     assert listening
     assert [address for address in listening if not address.is_loopback] == []
+
+
+def test_ray_address_names_a_cluster_that_outlives_the_build(series, monkeypatch):
+    import ray
+
+    with local_ray(2) as address:
+        monkeypatch.setenv("RAY_ADDRESS", address)
+        for seconds in 1, 2:
+            assert series.build(f"split.clip_seconds={seconds}", executor="ray").done["split"] == 4
+            assert not ray.is_initialized()
+    with pytest.raises(PeppaError, match="Cannot reach Ray"):
+        series.build(executor="ray")
