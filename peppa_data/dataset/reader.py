@@ -4,7 +4,6 @@ import hashlib
 import tarfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from itertools import groupby
 from typing import IO, Any
 
@@ -49,6 +48,7 @@ class Dataset:
                 "Wait for the build, or run it again."
             )
         self._stamp: storage.Stamp | None = None
+        self._indexes: dict[View, dict[str, tuple[str, int, int]]] = {}
         self._tables: dict[str, pd.DataFrame] = {}
 
     @property
@@ -94,7 +94,7 @@ class Dataset:
             for shard in self.manifest.shards
             if shard.view == view and kind in (None, shard.kind) and split in (None, shard.split)
         }
-        keys = [key for key, (shard, _, _) in self._places.items() if shard in shards]
+        keys = [key for key, (shard, _, _) in self._places(view).items() if shard in shards]
         return self.samples_of(keys, fields=fields, decode=decode)
 
     def samples_of(
@@ -137,14 +137,15 @@ class Dataset:
             raise self._damaged(shard) from error
 
     def _place(self, key: str) -> tuple[str, str, int, int]:
-        if key not in self._places:
+        # Segments first: the loaders read nothing else, and tokens are many times more.
+        if (place := self._places("segments").get(key) or self._places("tokens").get(key)) is None:
             raise PeppaError(f"{self.path} has no sample '{key}'.")
-        return key, *self._places[key]
+        return key, *place
 
     def _unpacked(
         self, key: str, data: bytes, fields: Collection[str] | None, decode: bool
     ) -> Sample:
-        shard = self._places[key][0]
+        shard = self._place(key)[1]
         try:
             keys, found = unpack(data)
         except tarfile.TarError as error:
@@ -163,11 +164,13 @@ class Dataset:
             sample = {name: decode_field(name, data) for name, data in sample.items()}
         return {"__key__": key} | sample
 
-    @cached_property
-    def _places(self) -> dict[str, tuple[str, int, int]]:
-        table = self.table("samples")
-        keys, *place = (table[name].tolist() for name in ("key", "shard", "offset", "size"))
-        return dict(zip(keys, zip(*place, strict=True), strict=True))
+    def _places(self, view: View) -> dict[str, tuple[str, int, int]]:
+        if view not in self._indexes:
+            table = self.table("samples")
+            table = table[table["view"] == view]
+            keys, *place = (table[name].tolist() for name in ("key", "shard", "offset", "size"))
+            self._indexes[view] = dict(zip(keys, zip(*place, strict=True), strict=True))
+        return self._indexes[view]
 
     def _read(self, name: str, offset: int, size: int) -> bytes:
         with self._unchanged(name):
