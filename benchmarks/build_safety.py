@@ -80,7 +80,7 @@ def kills(source: Path, folder: Path, count: int, seconds: float, old: Path, new
             before, build = (folder / MANIFEST).stat().st_mtime_ns, start(command)
             while (folder / MANIFEST).stat().st_mtime_ns == before and build.poll() is None:
                 time.sleep(0.001)
-            time.sleep(rng.uniform(0, 0.02))
+            time.sleep(rng.uniform(0, 0.005))
         else:
             build = start(command)
             time.sleep(rng.uniform(0, seconds))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import BinaryIO
+from pathlib import Path
+from typing import IO
 
 import av
 import numpy as np
@@ -15,7 +16,9 @@ REPEATABLE = {"threads": "1", "x264-params": "cpu-independent=1"}
 """x264's bytes otherwise depend on its threads and, with AVX-512, differ from run to run."""
 
 
-def write_mp4(file: BinaryIO, pictures: Iterable[Picture], fps: int, *, master: bool) -> None:
+def write_mp4(
+    file: IO[bytes] | Path, pictures: Iterable[Picture], fps: int, *, master: bool
+) -> None:
     """Encode yuv420p pictures. A `master` is nearly lossless, to be cut and encoded again."""
     with av.open(file, "w", format="mp4", options={"fflags": "+bitexact"}) as container:
         # For loaders, frequent key frames and no B-frames keep seeking cheap, and CAVLC decodes
@@ -35,7 +38,7 @@ def write_mp4(file: BinaryIO, pictures: Iterable[Picture], fps: int, *, master: 
         container.mux(stream.encode(None))
 
 
-def read_mp4(file: BinaryIO) -> Iterator[Picture]:
+def read_mp4(file: IO[bytes]) -> Iterator[Picture]:
     with av.open(file, "r", format="mp4") as container:
         container.streams.video[0].codec_context.thread_count = 1
         yield from container.decode(video=0)

@@ -46,10 +46,7 @@ class Result(Input, Generic[T]):
         self._function = function
 
     def load(self) -> T:
-        return _decoder(self._function).decode(self.read(_VALUE))
-
-    def read(self, name: str) -> bytes:
-        return (self.path / name).read_bytes()
+        return _decoder(self._function).decode((self.path / _VALUE).read_bytes())
 
 
 class Unkeyed(Generic[T]):

@@ -9,7 +9,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import BinaryIO
+from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,9 +51,10 @@ class Frames:
     times: Times
     """When each picture of the small video comes on screen."""
 
-    def jpeg(self, jpegs: bytes, moment: Seconds) -> bytes:
-        offset, size = self.places[self.moments.searchsorted(moment)]
-        return jpegs[offset : offset + size]
+    def jpeg(self, jpegs: IO[bytes], moment: Seconds) -> bytes:
+        offset, size = self.places[self.moments.searchsorted(moment)].tolist()
+        jpegs.seek(offset)
+        return jpegs.read(size)
 
 
 def middles(tokens: Times) -> Times:
@@ -77,7 +79,7 @@ def pieces(tokens: Times, key_frames: KeyFrames) -> list[Piece]:
 
 
 def frames(
-    path: Place, piece: Piece, settings: FrameSettings, jpegs: BinaryIO, small: BinaryIO
+    path: Place, piece: Piece, settings: FrameSettings, jpegs: IO[bytes], small: Path
 ) -> Frames:
     """Write the frames on screen at the piece's moments to `jpegs`, and a small copy to `small`.
 

@@ -64,7 +64,7 @@ def test_a_build_that_is_stopped_again_and_again_ends_with_the_same_bytes(built,
     for step, stop in (
         ("sync", signal.SIGKILL),
         ("voices", signal.SIGINT),
-        ("frames", signal.SIGKILL),
+        ("segments", signal.SIGKILL),
     ):
         process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         while not (tmp_path / "work" / step).exists():

@@ -2,7 +2,6 @@ import io
 import math
 import random
 from fractions import Fraction
-from functools import partial
 
 import av
 import numpy as np
@@ -28,10 +27,10 @@ def decoded(video, spans):
     with open_media(video) as container:
         _, key_frames = skim(container, picture(container))
     results = []
-    for piece in stage.pieces(tokens, key_frames):
-        jpegs, small = io.BytesIO(), io.BytesIO()
+    for number, piece in enumerate(stage.pieces(tokens, key_frames)):
+        jpegs, small = io.BytesIO(), video.with_name(f"small-{number}")
         found = stage.frames(video, piece, FrameSettings(), jpegs, small)
-        results.append((found, jpegs.getvalue(), small.getvalue()))
+        results.append((found, jpegs, small))
     return results
 
 
@@ -50,7 +49,7 @@ def stored(video, spans):
 
 
 def segment_videos(video, segments):
-    small = [(found.times, partial(bytes, data)) for found, _, data in decoded(video, segments)]
+    small = [(found.times, path) for found, _, path in decoded(video, segments)]
     silence = np.zeros((0, 1), np.int16)
     cuts = cut_segments(segments, lambda *_: silence, small, ShardSettings())
     return [to_rgb(read_mp4(io.BytesIO(cut["mp4"]))) for cut in cuts]

@@ -21,6 +21,8 @@ from peppa_data.runner.steps.frames import JPEGS
 from peppa_data.stages import features as stage
 from peppa_data.stages.frames import Frames, middles
 
+_BLOCK = 128
+"""Tokens to a job at most: in a file with no index, a whole episode is one piece."""
 _EXCERPT: Seconds = 120.0
 """Sound is worked on in excerpts, so that memory is the same for any length of file."""
 _CONTEXT: Seconds = 3.0
@@ -50,8 +52,9 @@ def speech_removal(folder: Path, excerpt: Excerpt, words: Times) -> int:
 def image_features(
     _: Path, feature: stage.Feature, frames: Result[Frames], moments: Times, device: Unkeyed[str]
 ) -> Rows:
-    jpegs = map(partial(frames.load().jpeg, frames.read(JPEGS)), moments)
-    return stage.image_rows(feature, jpegs, device.value)
+    with (frames.path / JPEGS).open("rb") as file:
+        jpegs = map(partial(frames.load().jpeg, file), moments)
+        return stage.image_rows(feature, jpegs, device.value)
 
 
 def audio_features(
@@ -74,8 +77,9 @@ def start(state: State) -> None:
         state.run.start(speech_removal, {k: (e, words) for k, e, _, words in _excerpts(state)})
 
     def start_images(frames: Result[Frames], moments: Times) -> None:
+        blocks = dict(enumerate(_blocks([frames], [moments])))
         for feature in _features(state, "image"):
-            state.run.start(image_features, **_calls(state, feature, {"": (frames, moments)}))
+            state.run.start(image_features, **_calls(state, feature, blocks))
 
     state.on_frames = start_images
 
@@ -92,10 +96,10 @@ def run(state: State) -> None:
             if key[0] not in state.run.failed
         }
     pictures = {
-        (built.row.source, name, number): piece
+        (built.row.source, name, number): block
         for built in state.episodes
         if (name := built.row.episode) in state.frames
-        for number, piece in enumerate(zip(state.frames[name], state.middles[name], strict=True))
+        for number, block in enumerate(_blocks(state.frames[name], state.middles[name]))
     }
     steps: dict[str, Any] = {"image": (image_features, pictures), "audio": (audio_features, sounds)}
     work = [
@@ -107,6 +111,13 @@ def run(state: State) -> None:
     for feature, step, given in work:
         for (_, name, _), rows in _kept(state, state.run.attempt(step, **given)).items():
             state.features.setdefault(name, {}).setdefault(feature.field, []).append(rows)
+
+
+def _blocks(
+    pieces: list[Result[Frames]], moments: list[Times]
+) -> Iterator[tuple[Result[Frames], Times]]:
+    for piece, own in zip(pieces, moments, strict=True):
+        yield from ((piece, own[first : first + _BLOCK]) for first in range(0, len(own), _BLOCK))
 
 
 def _features(state: State, *reads: str) -> list[stage.Feature]:

@@ -14,8 +14,8 @@ JPEGS, SMALL_VIDEO = "jpegs", "small-video"
 
 
 def frames(folder: Path, video: Input, piece: stage.Piece, settings: FrameSettings) -> stage.Frames:
-    with (folder / JPEGS).open("wb") as jpegs, (folder / SMALL_VIDEO).open("wb") as small:
-        return stage.frames(video.path, piece, settings, jpegs, small)
+    with (folder / JPEGS).open("wb") as jpegs:
+        return stage.frames(video.path, piece, settings, jpegs, folder / SMALL_VIDEO)
 
 
 def start(state: State) -> None:

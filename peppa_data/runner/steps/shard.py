@@ -1,10 +1,11 @@
 """Writes the shards."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def segments(
     def pcm(first: int, stop: int) -> Pcm:
         return whole[first:stop] if isinstance(sound, tuple) else load_pcm(sound, first, stop)
 
-    small = [(piece.load().times, partial(piece.read, SMALL_VIDEO)) for piece in frames]
+    small = [(piece.load().times, piece.path / SMALL_VIDEO) for piece in frames]
     return list(cut_segments([Span(*pair) for pair in times.tolist()], pcm, small, settings))
 
 
@@ -66,7 +67,12 @@ def _samples(member: Member, planned: Plan) -> Iterator[tuple[str, Fields]]:
     moments = np.column_stack([times[:, 0], middles(times), times[:, 1]])
     stored = [piece.load() for piece in member.frames]
     pieces = owners(stored, moments) if stored else None
-    jpegs = lru_cache(3)(lambda piece: member.frames[piece].read(JPEGS))
+    opened = ExitStack()
+
+    @lru_cache(1)
+    def jpegs(piece: int) -> IO[bytes]:
+        opened.close()
+        return opened.enter_context((member.frames[piece].path / JPEGS).open("rb"))
 
     def token(index: int) -> Fields:
         if pieces is None:
@@ -80,7 +86,8 @@ def _samples(member: Member, planned: Plan) -> Iterator[tuple[str, Fields]]:
         for name, blocks in member.features.items()
     }
     media = EpisodeMedia(token, lambda index: cuts[index] if cuts else {}, features)
-    yield from samples(rows, media, planned.view, planned.kind)
+    with opened:
+        yield from samples(rows, media, planned.view, planned.kind)
 
 
 def start(state: State) -> None:

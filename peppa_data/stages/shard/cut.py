@@ -13,9 +13,10 @@ from peppa_data.media.video import Picture
 from peppa_data.records import Seconds, Span, Times
 from peppa_data.settings.shard import ShardSettings
 from peppa_data.stages.frames import TICK
+from peppa_data.storage import Place
 
-SmallVideo = tuple[Times, Callable[[], bytes]]
-"""One piece of what `frames` stored: its pictures' times, and a function that reads it."""
+SmallVideo = tuple[Times, Place]
+"""One piece of what `frames` stored: its pictures' times, and its file."""
 
 
 def cut_segments(
@@ -53,14 +54,19 @@ class _Player:
 
     def picture(self, time: Seconds) -> Picture:
         piece = _last_by(self._starts, time)
-        times, read = self._pieces[piece]
+        times, path = self._pieces[piece]
         number = _last_by(times, time)
         if piece != self._piece or number < self._number:  # imported segments may overlap
-            self._pictures, self._piece, self._number = read_mp4(io.BytesIO(read())), piece, -1
+            self._pictures, self._piece, self._number = _pictures(path), piece, -1
         while self._number < number:
             self._current = next(self._pictures)
             self._number += 1
         return self._current
+
+
+def _pictures(path: Place) -> Iterator[Picture]:
+    with path.open("rb") as file:
+        yield from read_mp4(file)
 
 
 def _last_by(times: Times, time: Seconds) -> int:
