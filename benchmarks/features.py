@@ -8,6 +8,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +33,7 @@ def frames(video: Path) -> list[bytes]:
 
 
 def timed(name: str, compute: Callable[[list], np.ndarray], inputs: list) -> np.ndarray:
-    compute(inputs[:1])  # loads the network
+    compute(inputs)  # loads the networks
     start = time.process_time()
     rows = compute(inputs)
     print(f"{name:20} {len(rows) / (time.process_time() - start):7.1f} rows a CPU-second")
@@ -43,7 +45,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     video = parser.parse_args().data / "video/big_buck_bunny_2min.mp4"
     jpegs, audio = frames(video), read_audio(video)
-    resnet50, mfcc = prepare(FeatureSettings(names=("resnet50", "mfcc")), None).features
+    settings = FeatureSettings(names=("resnet50", "mfcc"), precision="float32")
+    resnet50, mfcc = prepare(settings, None).features
     network = timm.create_model("resnet50.tv_in1k", pretrained=True, num_classes=0).eval()
 
     @torch.inference_mode()
@@ -52,10 +55,12 @@ def main() -> None:
         batches = pictures.permute(0, 3, 1, 2).contiguous().split(4)
         return torch.cat([network(batch) for batch in batches]).numpy()
 
-    rows = timed("resnet50", lambda some: image_rows(resnet50, some, "cpu"), jpegs)
     expected = timed("resnet50, plain timm", plain, jpegs)
-    cosines = torch.cosine_similarity(torch.tensor(rows), torch.tensor(expected))
-    print(f"lowest cosine of {len(jpegs)} frames: {cosines.min():.6f}")
+    for precision in "float32", "auto", "int8":
+        feature = replace(resnet50, precision=precision)
+        rows = timed(f"resnet50, {precision}", partial(image_rows, feature, device="cpu"), jpegs)
+        cosines = torch.cosine_similarity(torch.tensor(rows), torch.tensor(expected))
+        print(f"  lowest cosine of {len(jpegs)} frames: {cosines.min():.6f}")
 
     spans = [Span(0.25 * n, 0.25 * n + 0.3) for n in range(420)]
     timed("mfcc", lambda some: audio_rows(mfcc, audio, some, "cpu"), spans)

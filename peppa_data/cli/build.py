@@ -61,7 +61,7 @@ def build_options(command: Any) -> Any:
             "--executor",
             type=click.Choice(["local", "ray"]),
             default="local",
-            help="Work on this machine, or on the Ray cluster that RAY_ADDRESS names.",
+            help="Where the work runs. Set RAY_ADDRESS to name a Ray cluster.",
         ),
         click.option(
             "--timeout",

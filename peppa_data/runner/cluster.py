@@ -26,7 +26,7 @@ _GRACE = 1.5
 
 
 class Cluster(Executor):
-    """The cluster that this process has joined or RAY_ADDRESS names, or else one of its own."""
+    """The cluster that this process has joined, else one that is running, else one of its own."""
 
     def __init__(self, jobs: int | None, device: str = "cpu", patience: float = PATIENCE) -> None:
         if not find_spec("ray"):
@@ -41,10 +41,8 @@ class Cluster(Executor):
         import ray
 
         if not ray.is_initialized():
-            if address := os.environ.get("RAY_ADDRESS"):
-                _knock(address)
-            else:
-                address = self._leaving.enter_context(local_ray(self._jobs or default_jobs()))
+            cores = self._jobs or default_jobs()
+            address = _running_cluster() or self._leaving.enter_context(local_ray(cores))
             joining = _aside(ray.init, address=address, logging_level="error", log_to_driver=False)
             self._leaving.callback(lambda: wait([joining], _GRACE).done and ray.shutdown())
             try:
@@ -98,14 +96,22 @@ class Cluster(Executor):
         self._leaving.close()
 
 
-def _knock(address: str) -> None:
-    """Ray itself would try a dead address for many minutes."""
-    try:
+def _running_cluster() -> str | None:
+    """The one that RAY_ADDRESS names, or that `ray start` has made this machine a part of."""
+    from ray._private.utils import read_ray_address
+
+    named = os.environ.get("RAY_ADDRESS")
+    if not (address := named or read_ray_address()):
+        return None
+    try:  # Ray itself would try a dead address for many minutes
         url = urlsplit(address if "://" in address else f"//{address}")
         if url.hostname and url.port:
             socket.create_connection((url.hostname, url.port), timeout=10).close()
     except (OSError, ValueError) as error:
-        raise PeppaError(f"Cannot reach Ray at RAY_ADDRESS={address}: {error}.") from error
+        if named:
+            raise PeppaError(f"Cannot reach Ray at RAY_ADDRESS={named}: {error}.") from error
+        return None
+    return address
 
 
 def _aside(function: Callable[..., Any], **arguments: Any) -> Future[Any]:

@@ -21,7 +21,7 @@ MODELS = {
     "narration": "peppa_data.train.narration",
 }
 
-_EXTRA = ("lightning", "matplotlib", "pycocoevalcap", "rouge_score", "sklearn")
+_EXTRA = ("lightning", "matplotlib", "pycocoevalcap", "rouge_score", "sklearn", "transformers")
 
 
 class Model(Protocol):

@@ -18,6 +18,7 @@ from peppa_data.runner.cache import Result, Unkeyed
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.audio import load_pcm, save_pcm
 from peppa_data.runner.steps.frames import JPEGS
+from peppa_data.speech.wav2vec2 import wav2vec2
 from peppa_data.stages import features as stage
 from peppa_data.stages.frames import Frames, middles
 
@@ -52,6 +53,7 @@ def speech_removal(folder: Path, excerpt: Excerpt, words: Times) -> int:
 def image_features(
     _: Path, feature: stage.Feature, frames: Result[Frames], moments: Times, device: Unkeyed[str]
 ) -> Rows:
+    wav2vec2.cache_clear()  # alignment is over, and the image networks need its room
     with (frames.path / JPEGS).open("rb") as file:
         jpegs = map(partial(frames.load().jpeg, file), moments)
         return stage.image_rows(feature, jpegs, device.value)
