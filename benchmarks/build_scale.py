@@ -25,8 +25,9 @@ def episodes(folder: Path) -> None:
         again = [f"{timed(command).seconds:.2f}" for _ in range(3)]
         built = peppa_data.open(dataset)
         print(f"{len(built.episodes)} episodes, {len(built.tokens)} tokens: {cost}; again {again}")
-    (source / "S02E001.mp4").write_bytes(b"")
-    print(f"again, with a file that fails each time: {timed(command, status=1).seconds:.2f} s")
+    (source / "S02E001.mp4").write_text("not a video")
+    again = [f"{timed(command, status=1).seconds:.2f}" for _ in range(2)]
+    print(f"again, with a file that is tried and fails each time: {again}")
 
 
 def length(folder: Path) -> None:

@@ -17,6 +17,12 @@ from peppa_data.storage import Place
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
+_IN_THE_FILE = {
+    *("empty_file", "no_audio", "no_video", "no_such_track", "too_long", "no_story"),
+    *("no_subtitles", "wrong_subtitles", "truncated"),
+}
+"""Faults that stay until the file or the settings change."""
+
 
 class Run:
     def __init__(self, cache: Cache, executor: Executor, progress: bool) -> None:
@@ -31,7 +37,7 @@ class Run:
         self.done: dict[str, int] = {}
         """How many times each step really ran."""
         self.worth_repeating = False
-        """Whether a step failed, which the next run will try again."""
+        """Whether a step failed in a way that another try might not."""
         self.fingerprint = ""
         """Of every result so far."""
         self._progress = progress
@@ -130,7 +136,7 @@ class Run:
 
     def _outcome(self, job: Job, error: PeppaError | None) -> Result[Any] | SourceError:
         if isinstance(error, SourceError):
-            self.worth_repeating = True
+            self.worth_repeating |= error.reason not in _IN_THE_FILE
             return error
         if result := not error and job.result():
             return result

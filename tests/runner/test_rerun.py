@@ -149,7 +149,9 @@ def test_a_rerun_skips_the_stages_only_while_every_input_is_the_same(series, mon
         assert [ran(), ran()] == [True, False]
     assert ran("pairs.min_count=12")
     (series.source / "S02E01.mp4").touch()
-    assert [ran(), ran()] == [True, True]  # a file that failed is tried again
+    assert [ran(), ran()] == [True, False]
+    (series.source / "S02E01.mp4").write_text("may have been a failing disk")
+    assert [ran(), ran()] == [True, True]
 
 
 def test_a_pipe_under_a_videos_name_costs_one_file(series):
