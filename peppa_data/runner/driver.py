@@ -33,11 +33,12 @@ Stages = Mapping[str, Callable[[State], None]]
 
 _EXECUTORS = {"local": Local, "ray": Cluster}
 _AHEAD: dict[str, Stages] = {
-    "sync": {"frames": frame_steps.start},
-    "split": {"pairs": pair_steps.start, "features": feature_steps.start},
-    "frames": {"shard": shard_steps.start},
+    "scan": {"features": feature_steps.start_loading},
+    "align": {"frames": frame_steps.start},
+    "frames": {"pairs": pair_steps.start, "features": feature_steps.start},
+    "features": {"shard": shard_steps.start},
 }
-"""After a stage, the later ones that can queue some of their jobs, so that no core stands idle."""
+"""Before a stage, the later ones that can queue some of their jobs, so that no core stands idle."""
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,12 @@ def run_stages(source: Place, dataset: Place, stages: Stages, options: Options) 
         run.cache.sweep()
         for name, stage in stages.items():
             run.stage = name
-            stage(state)
-            rows = [built.row for built in state.episodes]
-            fingerprints[name] = fingerprint(run.fingerprint, run.problems, rows, state.listing)
             for later, start in _AHEAD.get(name, {}).items():
                 if later in stages:
                     start(state)
+            stage(state)
+            rows = [built.row for built in state.episodes]
+            fingerprints[name] = fingerprint(run.fingerprint, run.problems, rows, state.listing)
         run.settle()
         if "split" not in stages:
             sketch_episodes(state, list(stages))

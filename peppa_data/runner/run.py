@@ -17,11 +17,8 @@ from peppa_data.storage import Place
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
-_IN_THE_FILE = {
-    *("empty_file", "no_audio", "no_video", "no_such_track", "too_long", "no_story"),
-    *("no_subtitles", "wrong_subtitles", "truncated"),
-}
-"""Faults that stay until the file or the settings change."""
+_PASSING = {"crashed", "hung", "internal_error", "mfa_failed", "unreadable", "unreadable_media"}
+"""Other faults stay until the file or the settings change."""
 
 
 class Run:
@@ -136,7 +133,7 @@ class Run:
 
     def _outcome(self, job: Job, error: PeppaError | None) -> Result[Any] | SourceError:
         if isinstance(error, SourceError):
-            self.worth_repeating |= error.reason not in _IN_THE_FILE
+            self.worth_repeating |= error.reason in _PASSING
             return error
         if result := not error and job.result():
             return result

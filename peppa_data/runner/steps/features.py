@@ -65,12 +65,23 @@ def audio_features(
     return stage.audio_rows(feature, excerpt.load(), _spans(tokens), device.value)
 
 
+def warm_up(_: Path, feature: stage.Feature) -> None:
+    stage.image_rows(feature, (), "cpu")
+
+
 def _spans(times: Times) -> list[Span]:
     return [Span(start, end) for start, end in times.tolist()]
 
 
 def removes_speech(state: State) -> bool:
     return state.settings.features.remove_speech and bool(_features(state, "audio"))
+
+
+def start_loading(state: State) -> None:
+    """With few files, the early stages leave a worker idle, and loading a network takes seconds."""
+    for feature in _features(state, "image")[:1]:
+        if not state.publisher.previous and state.run.executor.device == "cpu":
+            state.run.start(warm_up, {"": (feature,)})
 
 
 def start(state: State) -> None:
