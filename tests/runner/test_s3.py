@@ -69,6 +69,23 @@ def test_commands_take_addresses(remote, built, tmp_path):
     assert "needs a folder" in peppa("review", remote.dataset).stderr
 
 
+def test_a_model_is_trained_and_scored_from_the_bucket(remote, tmp_path):
+    trained = peppa("train", "timing", remote.dataset, "-o", tmp_path, "--set", "trainer.epochs=2")
+    assert trained.exit_code == 0
+    assert peppa("evaluate", tmp_path).exit_code == 0
+    assert remote.open().fingerprint in (tmp_path / "metrics.json").read_text()
+
+
+def test_an_import_takes_its_videos_from_the_bucket(remote, built, tmp_path):
+    assert peppa("export", built.dataset, "-o", tmp_path, "--format", "json").exit_code == 0
+    [annotation] = tmp_path.glob("**/*4.json")
+    output, options = remote.dataset.parent / "imported", ("--features", "none")
+    done = peppa("import", annotation, "-o", output, "--videos", remote.source / NUMBERED, *options)
+    assert done.exit_code == 0
+    imported = peppa_data.open(output)
+    assert (verify(imported), imported.episodes["source"].tolist()) == ([], [NUMBERED])
+
+
 def test_one_video_in_a_bucket_finds_its_subtitles(remote, tmp_path):
     assert peppa("normalize", remote.source / NUMBERED, "-o", tmp_path).exit_code == 0
     assert peppa_data.open(tmp_path).tokens["episode"].unique().tolist() == ["s01e04"]
