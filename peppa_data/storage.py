@@ -223,10 +223,14 @@ def each(function: Callable[[T], R], items: Iterable[T], where: Place) -> list[R
 
 @contextmanager
 def open_range(path: Place, offset: int, size: int) -> Iterator[IO[bytes]]:
-    """A seekable file that stands at `offset`. On a disk, only what is asked for is read."""
-    if isinstance(path, Remote):
-        yield io.BytesIO(read_range(path, offset, size))
-        return
-    with path.open("rb") as file:
-        file.seek(offset)
+    """A seekable file that stands at `offset`. On a disk, only what is asked for is read.
+
+    Raises EOFError if the file ends before the range does.
+    """
+    remote = isinstance(path, Remote)
+    with io.BytesIO(read_range(path, offset, size)) if remote else path.open("rb") as file:
+        start = 0 if remote else offset
+        if file.seek(0, os.SEEK_END) < start + size:
+            raise EOFError
+        file.seek(start)
         yield file

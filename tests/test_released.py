@@ -71,3 +71,12 @@ def test_a_newer_format_is_neither_read_nor_built_over(kept, built):
         with pytest.raises(PeppaError, match=r"format version 2.*Upgrade peppa-data"):
             use()
     assert manifest.read_text() == newer
+
+
+def test_a_stray_shard_is_found_in_any_folder_of_shards(kept):
+    (kept / "dataset/shards/old").mkdir()
+    for name in "old/a.tar", "notes.txt":
+        (kept / "dataset/shards" / name).touch()
+    assert [fault.file for fault in verify(peppa_data.open(kept / "dataset"))] == [
+        "shards/old/a.tar"
+    ]

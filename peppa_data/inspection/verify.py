@@ -43,7 +43,8 @@ def verify(dataset: Dataset) -> list[Fault]:
     listed = {shard.path for shard in manifest.shards}
     present = {
         f"shards/{view}/{name}"
-        for view in _MEDIA
+        for view in storage.children(dataset.path / "shards")
+        if (dataset.path / "shards" / view).is_dir()
         for name in storage.children(dataset.path / "shards" / view)
         if name.endswith(".tar")
     }
