@@ -27,6 +27,10 @@ class Span:
     end: Seconds
 
 
+def spans(times: Times) -> list[Span]:
+    return [Span(start, end) for start, end in times.tolist()]
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """Something skipped or doubtful."""

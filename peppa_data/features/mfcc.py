@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from peppa_data.features.extractor import AudioExtractor, Rows
-from peppa_data.features.spectra import magnitudes, triangles
+from peppa_data.features.spectra import cosine_transform, magnitudes, triangles
 from peppa_data.records import SAMPLE_RATE, Audio, Span
 
 WINDOW = 512
@@ -25,11 +25,6 @@ def _slaney_filters() -> np.ndarray:
     return triangles(edges, np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)) * unit_area
 
 
-def _orthonormal_dct() -> np.ndarray:
-    angles = np.pi / FILTERS * np.outer(np.arange(FILTERS) + 0.5, np.arange(COEFFICIENTS))
-    return np.cos(angles) / np.linalg.norm(np.cos(angles), axis=0)
-
-
 def _frames_of(span: Span) -> range:
     """The frames centred inside the span, or else the nearest. Frame n is centred on n hops."""
     start, end = (round(time * SAMPLE_RATE / HOP, 6) for time in (span.start, span.end))
@@ -38,7 +33,7 @@ def _frames_of(span: Span) -> range:
 
 
 def _rows(_weights: Path | None, audio: Audio, spans: Sequence[Span], _device: str) -> Rows:
-    filters, dct = _slaney_filters(), _orthonormal_dct()
+    filters, dct = _slaney_filters(), cosine_transform(FILTERS, COEFFICIENTS)
     rows = np.empty((len(spans), COEFFICIENTS), np.float32)
     for row, frames in zip(rows, map(_frames_of, spans), strict=True):
         start = frames.start * HOP - WINDOW // 2

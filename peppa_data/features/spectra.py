@@ -32,3 +32,9 @@ def triangles(edges: np.ndarray, bins: np.ndarray) -> NDArray[np.float64]:
     """Return a (bins, filters) matrix of unit-height filters, each spanning three edges."""
     corners = sliding_window_view(edges, 3)
     return np.stack([np.interp(bins, corner, (0, 1, 0)) for corner in corners], axis=1)
+
+
+def cosine_transform(bands: int, coefficients: int) -> NDArray[np.float64]:
+    """Return the (bands, coefficients) matrix of the orthonormal DCT."""
+    cosines = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, np.arange(coefficients)))
+    return cosines / np.linalg.norm(cosines, axis=0)

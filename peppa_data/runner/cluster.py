@@ -32,7 +32,6 @@ class Cluster(Executor):
         if not find_spec("ray"):
             raise PeppaError('--executor ray needs Ray. In the clone, run `pip install ".[ray]"`.')
         super().__init__(jobs, device, patience)
-        self._version = package_version()
         self._stopped: Future[None] = Future()
         self._leaving = ExitStack()
 
@@ -65,7 +64,7 @@ class Cluster(Executor):
 
     def _places(self, gpu: bool) -> int:
         """By default twice what fits, so that no worker waits and an autoscaler sees demand."""
-        resources = self._task and self._ray.cluster_resources()
+        resources = self._ray.cluster_resources()
         fitting = max(1, int(resources.get("GPU" if gpu else "CPU", 0)))
         return 2 * fitting if gpu else self._jobs or 2 * fitting
 
@@ -73,7 +72,7 @@ class Cluster(Executor):
         if self._stopped.done():
             return PeppaError("The build has stopped.")
         needs = {"num_cpus": 0, "num_gpus": 1} if gpu else {"num_cpus": 1}
-        reference = self._task.options(**needs).remote(job, self._patience, self._version)
+        reference = self._task.options(**needs).remote(job, self._patience, package_version())
         answer = reference.future()
         wait([answer, self._stopped], return_when=FIRST_COMPLETED)
         if not answer.done():
@@ -129,12 +128,9 @@ def _aside(function: Callable[..., Any], **arguments: Any) -> Future[Any]:
 
 
 def _run_here(job: Job, patience: float, version: str) -> PeppaError | None:
-    if version != _version_here():
+    if version != package_version():
         return PeppaError("A Ray node has another version of peppa-data. Install the same on all.")
     return _process(os.environ.get("CUDA_VISIBLE_DEVICES")).run(job, patience)
-
-
-_version_here = cache(package_version)
 
 
 @cache

@@ -68,7 +68,7 @@ def run_stages(source: Place, dataset: Place, stages: Stages, options: Options) 
         if unchanged := last and last.recall():
             return unchanged
         if options.device == "cuda":
-            assert run.executor.device  # it raises now, not after hours, if there is no GPU
+            _ = run.executor.device  # it raises now, not after hours, if there is no GPU
         run.cache.sweep()
         for name, stage in stages.items():
             run.stage = name
@@ -92,9 +92,10 @@ def run_stages(source: Place, dataset: Place, stages: Stages, options: Options) 
             state.publisher.publish(manifest)
             if state.shards:
                 run.cache.prune()
+        outcome = report(state)
         if last and not run.worth_repeating:
-            last.remember(report(state))
-        return report(state)
+            last.remember(outcome)
+        return outcome
 
 
 @contextmanager

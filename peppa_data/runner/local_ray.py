@@ -5,14 +5,13 @@ stopped while it starts. This way all of it can be killed at any moment.
 """
 
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from peppa_data.errors import PeppaError
-from peppa_data.runner.process import kill_family
+from peppa_data.runner.process import answer_pipe, kill_family, start_module
 
 _ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -27,17 +26,10 @@ def local_ray(cores: int) -> Iterator[str]:
     from ray._private import ray_constants
 
     before = ray_constants.ENABLE_RAY_CLUSTER
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, str(cores)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,
-        text=True,
-    ) as head:
+    with start_module(__name__, str(cores), _ENVIRONMENT) as head:
         try:
             assert head.stdout
-            if not (address := head.stdout.readline().strip()):
+            if not (address := head.stdout.readline().decode().strip()):
                 raise PeppaError("Ray could not start on this machine. Its own message is above.")
             # Or this process would put the machine's outside address in place of 127.0.0.1.
             ray_constants.ENABLE_RAY_CLUSTER = False
@@ -48,8 +40,7 @@ def local_ray(cores: int) -> Iterator[str]:
 
 
 def main(cores: int) -> None:
-    answer = os.fdopen(os.dup(sys.stdout.fileno()), "w")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    answer = answer_pipe()
     import ray
 
     quiet: dict[str, Any] = {
@@ -59,7 +50,8 @@ def main(cores: int) -> None:
     }
     try:
         started: Any = ray.init("local", num_cpus=cores, object_store_memory=2**28, **quiet)
-        print(started.address_info["gcs_address"], file=answer, flush=True)
+        answer.write(f"{started.address_info['gcs_address']}\n".encode())
+        answer.flush()
         sys.stdin.read()  # until the build is gone
     except BrokenPipeError:
         pass

@@ -8,6 +8,7 @@ import tempfile
 import threading
 from contextlib import suppress
 from queue import Empty, SimpleQueue
+from typing import BinaryIO
 
 import psutil
 
@@ -76,13 +77,8 @@ class Process:
                 raise PeppaError("The build has stopped.")
             if self._process is None:
                 self._scratch = tempfile.TemporaryDirectory(prefix="peppa-")
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "peppa_data.runner.worker", self._scratch.name],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                    start_new_session=True,  # Ctrl-C reaches the build alone, which stops this
-                )
+                module = "peppa_data.runner.worker"
+                self._process = start_module(module, self._scratch.name, _ENVIRONMENT)
             return self._process
 
     def _kill(self) -> None:
@@ -92,6 +88,24 @@ class Process:
                 with suppress(OSError), process:
                     kill_family(process.pid)
                 self._scratch.cleanup()
+
+
+def start_module(name: str, argument: str, environment: dict[str, str]) -> subprocess.Popen[bytes]:
+    """Run one of our modules as a child that reads from us and answers through `answer_pipe`."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", name, argument],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,  # Ctrl-C reaches the build alone, which stops this
+    )
+
+
+def answer_pipe() -> BinaryIO:
+    """Take standard output for answers alone, so that a library's print is none."""
+    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return pipe
 
 
 def kill_family(pid: int) -> None:

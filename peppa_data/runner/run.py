@@ -15,6 +15,7 @@ from peppa_data.runner.executor import Executor
 from peppa_data.storage import Place
 
 K = TypeVar("K", bound=Hashable)
+P = TypeVar("P", bound=tuple[Any, ...])
 T = TypeVar("T")
 
 _PASSING = {"crashed", "hung", "internal_error", "mfa_failed", "unreadable", "unreadable_media"}
@@ -111,6 +112,15 @@ class Run:
         good = {source: call for source, call in calls.items() if source not in self.failed}
         results, errors = self.attempt(function, good, shelf=shelf)
         for source, error in errors.items():
+            self.fail(source, error)
+        return results
+
+    def parts(
+        self, function: Callable[..., T], calls: Mapping[P, tuple[Any, ...]], **options: Any
+    ) -> dict[P, Result[T]]:
+        """As `attempt`, for keys that begin with a source. A failure drops that source."""
+        results, errors = self.attempt(function, calls, **options)
+        for (source, *_), error in errors.items():
             self.fail(source, error)
         return results
 

@@ -22,6 +22,7 @@ def version(step: Callable[..., Any]) -> str:
     return _digest(files)
 
 
+@cache
 def package_version() -> str:
     return _digest(_PACKAGE.rglob("*.py"))
 

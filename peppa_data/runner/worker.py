@@ -14,14 +14,13 @@ from queue import SimpleQueue
 from peppa_data.errors import PeppaError, SourceError
 from peppa_data.media.pulse import PULSE
 from peppa_data.runner.cache import Job
-from peppa_data.runner.process import BEAT, BEAT_SECONDS, kill_family
+from peppa_data.runner.process import BEAT, BEAT_SECONDS, answer_pipe, kill_family
 from peppa_data.storage import DISK_FULL
 
 
 def main(scratch: str) -> None:
     tempfile.tempdir = scratch
-    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that a library's print is no answer
+    pipe = answer_pipe()
     jobs: SimpleQueue[bytes] = SimpleQueue()
     busy, sending = threading.Event(), threading.Lock()
 

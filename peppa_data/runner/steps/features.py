@@ -13,7 +13,7 @@ import numpy as np
 
 from peppa_data.features.extractor import Rows
 from peppa_data.media.audio import to_audio
-from peppa_data.records import SAMPLE_RATE, Audio, Seconds, Span, Times
+from peppa_data.records import SAMPLE_RATE, Audio, Seconds, Times, spans
 from peppa_data.runner.cache import Result, Unkeyed
 from peppa_data.runner.state import State
 from peppa_data.runner.steps.audio import load_pcm, save_pcm
@@ -46,7 +46,7 @@ class Excerpt:
 
 
 def speech_removal(folder: Path, excerpt: Excerpt, words: Times) -> int:
-    background = stage.remove_speech(excerpt.load(), _spans(words))
+    background = stage.remove_speech(excerpt.load(), spans(words))
     return save_pcm(folder, np.clip(np.rint(background * 32768), -32768, 32767).astype(np.int16))
 
 
@@ -62,15 +62,11 @@ def image_features(
 def audio_features(
     _: Path, feature: stage.Feature, excerpt: Excerpt, tokens: Times, device: Unkeyed[str]
 ) -> Rows:
-    return stage.audio_rows(feature, excerpt.load(), _spans(tokens), device.value)
+    return stage.audio_rows(feature, excerpt.load(), spans(tokens), device.value)
 
 
 def warm_up(_: Path, feature: stage.Feature) -> None:
     stage.image_rows(feature, (), "cpu")
-
-
-def _spans(times: Times) -> list[Span]:
-    return [Span(start, end) for start, end in times.tolist()]
 
 
 def removes_speech(state: State) -> bool:
@@ -102,7 +98,7 @@ def run(state: State) -> None:
     sounds = {key: (excerpt, tokens) for key, excerpt, tokens, _ in excerpts}
     if removes_speech(state):
         calls = {key: (excerpt, words) for key, excerpt, _, words in excerpts}
-        quiet = _kept(state, state.run.attempt(speech_removal, calls))
+        quiet = state.run.parts(speech_removal, calls)
         sounds = {
             key: (Excerpt(quiet[key], 0, excerpt.end - excerpt.start), tokens)
             for key, (excerpt, tokens) in sounds.items()
@@ -122,7 +118,7 @@ def run(state: State) -> None:
     for _, step, given in work:
         state.run.start(step, **given)
     for feature, step, given in work:
-        for (_, name, _), rows in _kept(state, state.run.attempt(step, **given)).items():
+        for (_, name, _), rows in state.run.parts(step, **given).items():
             state.features.setdefault(name, {}).setdefault(feature.field, []).append(rows)
 
 
@@ -142,13 +138,6 @@ def _calls(state: State, feature: stage.Feature, inputs: dict[Any, Any]) -> dict
     device = state.run.executor.device if feature.uses_gpu else "cpu"
     calls = {key: (feature, *own, Unkeyed(device)) for key, own in inputs.items()}
     return {"calls": calls, "shelf": feature.field, "gpu": device != "cpu"}
-
-
-def _kept(state: State, outcome: tuple[dict[Key, Any], dict[Key, Any]]) -> dict[Key, Any]:
-    results, errors = outcome
-    for (source, *_), error in errors.items():
-        state.run.fail(source, error)
-    return results
 
 
 def _excerpts(state: State) -> Iterator[tuple[Key, Excerpt, Times, Times]]:

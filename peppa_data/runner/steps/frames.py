@@ -48,9 +48,6 @@ def run(state: State) -> None:
     def pass_on(key: tuple[str, str, int], result: Result[stage.Frames]) -> None:
         state.on_frames(result, middles[key])
 
-    results, errors = state.run.attempt(frames, calls, then=pass_on)
-    for (source, episode, number), result in results.items():
+    for (source, episode, number), result in state.run.parts(frames, calls, then=pass_on).items():
         state.frames.setdefault(episode, []).append(result)
         state.middles.setdefault(episode, []).append(middles[source, episode, number])
-    for (source, *_), error in errors.items():
-        state.run.fail(source, error)

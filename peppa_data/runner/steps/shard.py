@@ -13,7 +13,7 @@ from peppa_data.dataset.rows import FRAME_FIELDS, View
 from peppa_data.dataset.tar import Fields
 from peppa_data.features.extractor import Rows as FeatureRows
 from peppa_data.media.audio import Pcm, read_pcm
-from peppa_data.records import SAMPLE_RATE, Span, Times
+from peppa_data.records import SAMPLE_RATE, Times, spans
 from peppa_data.runner.cache import Input, Result
 from peppa_data.runner.state import Built, State
 from peppa_data.runner.steps.audio import load_pcm
@@ -53,7 +53,7 @@ def segments(
         return whole[first:stop] if isinstance(sound, tuple) else load_pcm(sound, first, stop)
 
     small = [(piece.load().times, piece.path / SMALL_VIDEO) for piece in frames]
-    return list(cut_segments([Span(*pair) for pair in times.tolist()], pcm, small, settings))
+    return list(cut_segments(spans(times), pcm, small, settings))
 
 
 def shard(folder: Path, planned: Plan, members: list[Member]) -> Written:
@@ -95,9 +95,7 @@ def start(state: State) -> None:
 
 
 def run(state: State) -> None:
-    cuts, errors = state.run.attempt(segments, _cut_calls(state))
-    for (source, _), error in errors.items():
-        state.run.fail(source, error)
+    cuts = state.run.parts(segments, _cut_calls(state))
     episodes = {built.row.episode: built for built in state.episodes}
 
     def member(built: Built, view: View) -> Member:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from peppa_data.features.spectra import excerpt, hann, triangles
+from peppa_data.features.spectra import cosine_transform, excerpt, hann, triangles
 from peppa_data.records import SAMPLE_RATE, Audio, Cue, Seconds, Stories, Token
 
 WINDOW = 640
@@ -65,11 +65,7 @@ def _filters() -> np.ndarray:
     return (filters / filters.sum(axis=0)).astype(np.float32)
 
 
-@cache
-def _to_cepstra() -> np.ndarray:
-    """The orthonormal cosine transform of the bands."""
-    cosines = np.cos(np.outer(np.arange(BANDS) + 0.5, np.arange(CEPSTRA)) * np.pi / BANDS)
-    return cosines / np.linalg.norm(cosines, axis=0)
+_TO_CEPSTRA = cosine_transform(BANDS, CEPSTRA)
 
 
 @cache
@@ -127,7 +123,7 @@ def _of_cue(audio: Audio, cue: Cue) -> Voices:
 
     # Relative to the cue's own level, so that loudness says nothing; floored 60 dB below it.
     voice = np.maximum(bands - noise / 2, LEAST_KEPT * bands)[kept] / bands.mean() + 1e-6
-    cepstra = (np.log(voice) + 4) @ _to_cepstra()
+    cepstra = (np.log(voice) + 4) @ _TO_CEPSTRA
     columns = np.column_stack([cepstra, *_pitch((power - background)[kept])])
     frames = np.clip(np.rint(columns * STEPS), -127, 127).astype(np.int8)
     counts = np.bincount(owner[kept], minlength=len(starts)).astype(np.int32)
